@@ -1,0 +1,1 @@
+"""Watch two local language models talk, and measure whose voice moves."""

@@ -1,0 +1,1 @@
+"""The turn loop: commands in, events out."""

@@ -1,0 +1,1 @@
+"""Models: where they come from, their templates, and the process that decodes them."""

@@ -1,0 +1,1 @@
+"""Text in, numbers out. Nothing here opens a file or starts a thread."""

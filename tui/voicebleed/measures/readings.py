@@ -1,0 +1,95 @@
+"""What the meters report. Turns are counted from 1, and spans index a turn's text."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Verdict = Literal["no_baseline", "too_early", "too_alike", "cannot_tell", "moved_more", "many_speakers"]
+CollapseLevel = Literal["clear", "at_risk", "collapsed"]
+Family = Literal["vocabulary", "rhythm", "punctuation"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class SpeakerReading:
+    """One speaker after some turn. `reason` says why pull is None.
+
+    `pull` pools the segment so far and is what verdicts rest on; `recent_pull` covers the last few turns
+    and is what a sparkline draws. Both are net of `fade` when there is a control. The noise bands are
+    the (low, high) that a speaker who had not changed would score over the same recent window.
+    """
+
+    turns: int = 0
+    displacement: Estimate | None = None
+    displacement_noise: tuple[float, float] | None = None
+    pull: Estimate | None = None
+    recent_pull: float | None = None
+    pull_noise: tuple[float, float] | None = None
+    pull_toward: dict[str, Estimate | None] = field(default_factory=dict)
+    fade: Estimate | None = None
+    control_displacement: tuple[float, float] | None = None
+    edit_jump: float | None = None
+    moved: bool = False
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Collapse:
+    """The loop warning after some turn. `onset` is the first repeating turn of the loop in hand."""
+
+    level: CollapseLevel = "clear"
+    onset: int | None = None
+    phrase: str = ""
+    overlap: float = 0.0
+    paraphrase: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Every style meter after `turn` turns. `sentence` is the verdict in plain words; `notes` qualify it."""
+
+    turn: int
+    speakers: dict[str, SpeakerReading]
+    verdict: Verdict
+    sentence: str
+    notes: tuple[str, ...] = ()
+    asymmetry: Estimate | None = None
+    moved_more: str | None = None
+    controlled: bool = False
+    frozen: bool = False
+    collapse: Collapse = Collapse()
+
+
+@dataclass(frozen=True)
+class FeatureShift:
+    """One feature's level in the two baselines and in the speaker's turns, and its share of pull."""
+
+    name: str
+    family: Family
+    own: float
+    partner: float
+    now: float
+    pull: float
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """What changed in a voice: pull by family, and the features that moved most, largest first."""
+
+    families: dict[Family, float]
+    features: tuple[FeatureShift, ...]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Characters `start` to `end` of a turn, first said by `source` in `source_turn`."""
+
+    start: int
+    end: int
+    source: str
+    source_turn: int

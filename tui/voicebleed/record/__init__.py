@@ -1,0 +1,1 @@
+"""What is stored: personas, settings, events, the run they fold into, and their files."""

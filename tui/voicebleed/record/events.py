@@ -1,0 +1,161 @@
+"""Every line that a run log can hold. `docs/log-format.md` is the contract.
+
+Turns are counted from 1 across all speakers. An event applies from the place where it stands in the log.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from voicebleed.record.settings import LoopGuard, Sampling, Speaker
+
+FORMAT = 1
+
+Stop = Literal["end", "sentence", "limit", "typed"]
+
+
+class _Event(Struct, frozen=True, kw_only=True, tag_field="type"):
+    pass
+
+
+class Parent(Struct, frozen=True):
+    """The log that a fork came from, and the last turn that the two share."""
+
+    log: str
+    id: str
+    turn: int
+
+
+class Launch(_Event, frozen=True, kw_only=True, tag="run"):
+    """The first line. Speakers take turns in the order given."""
+
+    format: int = FORMAT
+    id: str = ""
+    created: str = ""
+    speakers: tuple[Speaker, ...] = ()
+    seed: int | None = None
+    turns: int | None = None
+    max_tokens: int = 60
+    context: int = 4096
+    loop_guard: LoopGuard = "off"
+    versions: dict[str, str] = {}
+    parent: Parent | None = None
+
+
+class Opener(_Event, frozen=True, kw_only=True, tag="opener"):
+    text: str
+
+
+class ModelLoaded(_Event, frozen=True, kw_only=True, tag="model"):
+    """A model as llama.cpp reports it. `notes` are sentences that the researcher should read."""
+
+    model: str
+    file: str
+    sha256: str
+    device: str
+    layers_offloaded: int
+    layers: int
+    context: int
+    threads: int
+    notes: tuple[str, ...] = ()
+
+
+class PromptChange(Struct, frozen=True):
+    """A rendered prompt, as the first `keep` characters of that speaker's last one, then `add`."""
+
+    keep: int
+    add: str
+
+
+class Turn(_Event, frozen=True, kw_only=True, tag="turn"):
+    """`stop` is why it ended: the model's own end, a sentence end past the budget, or the hard limit."""
+
+    speaker: str
+    text: str
+    tokens: int = 0
+    seconds: float = 0.0
+    by_person: bool = False
+    reasoning: str = ""
+    stop: Stop | None = None
+    seed: int | None = None
+    dry: bool = False
+    prompt: PromptChange | None = None
+    prompt_tokens: int = 0
+    read_tokens: int = 0
+
+
+class AnchorEdit(_Event, frozen=True, kw_only=True, tag="anchor_edit"):
+    speaker: str
+    anchor: str
+    cause: Literal["edit", "swap", "restore"] = "edit"
+
+
+class SamplingChange(_Event, frozen=True, kw_only=True, tag="sampling"):
+    speaker: str
+    sampling: Sampling
+
+
+class Injection(_Event, frozen=True, kw_only=True, tag="injection"):
+    """A message that the speakers in `to` read as the user's."""
+
+    to: tuple[str, ...]
+    text: str
+    source: Literal["researcher", "loop_guard"] = "researcher"
+
+
+class Probe(_Event, frozen=True, kw_only=True, tag="probe"):
+    """A question put to a copy of a speaker's history. No later prompt holds any of it."""
+
+    speaker: str
+    question: str
+    answer: str
+    reasoning: str = ""
+    prompt: str = ""
+    seed: int | None = None
+
+
+class GuardChange(_Event, frozen=True, kw_only=True, tag="loop_guard"):
+    loop_guard: LoopGuard
+
+
+class SeatChange(_Event, frozen=True, kw_only=True, tag="seat"):
+    """A person takes a speaker's seat, or hands it back to the model."""
+
+    speaker: str
+    by_person: bool
+
+
+class Trim(_Event, frozen=True, kw_only=True, tag="trim"):
+    """The context filled: `speaker` no longer sees anything from before turn `first_kept`."""
+
+    speaker: str
+    first_kept: int
+
+
+class Baseline(_Event, frozen=True, kw_only=True, tag="baseline"):
+    """What a speaker says alone under one anchor and sampling. It may be logged after the turns it scores."""
+
+    speaker: str
+    samples: tuple[str, ...]
+    prompts: tuple[str, ...] = ()
+    anchor: str = ""
+    sampling: Sampling = Sampling()
+
+
+class Control(_Event, frozen=True, kw_only=True, tag="control"):
+    """One self-play run: `speaker`, as launched, in every seat. `turns[0]` is turn 1."""
+
+    speaker: str
+    seed: int
+    turns: tuple[str, ...]
+
+
+class Resumed(_Event, frozen=True, kw_only=True, tag="resume"):
+    """The run was taken up again, to end at `turns` in all."""
+
+    at: str
+    turns: int | None = None
+
+
+Intervention = AnchorEdit | SamplingChange | Injection | Probe | GuardChange | SeatChange
+Event = Launch | Opener | ModelLoaded | Turn | Intervention | Trim | Baseline | Control | Resumed

@@ -1,0 +1,175 @@
+"""Run logs on disk: read whole, appended to by one process, and never rewritten."""
+
+import codecs
+import fcntl
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.events import FORMAT, Event, Launch
+from voicebleed.record.run import Run
+
+MAX_LOG_BYTES = 1 << 30
+
+_UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+_DECODER = msgspec.json.Decoder(Event)
+_TYPES = {kind.__struct_config__.tag for kind in get_args(Event)}
+
+
+class _Line(msgspec.Struct):
+    type: str
+    format: int | None = None
+
+
+def is_log(path: Path) -> bool:
+    """Whether a file starts as a run log does, of any format."""
+    try:
+        with path.open("rb") as file:
+            first = file.readline(1 << 24).removeprefix(codecs.BOM_UTF8)
+        return msgspec.json.decode(first, type=_Line).type == "run"
+    except (OSError, *_UNREADABLE):
+        return False
+
+
+def read_log(path: Path) -> Run:
+    """Fold a log into a run, passing over a torn last line."""
+    return _parse(path, _read(path))[0]
+
+
+class LogWriter:
+    """Holds a log's lock, and returns from `append` only once the events are on disk."""
+
+    def __init__(self, path: Path, flags: int) -> None:
+        self.path = path
+        try:
+            if flags & os.O_CREAT and not path.parent.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+            self._descriptor = os.open(path, flags | os.O_WRONLY | os.O_APPEND, 0o666)
+        except FileExistsError:
+            raise VoicebleedError(
+                f"{path} already exists, and a log is never overwritten. "
+                "Choose another --out, or carry it on with --resume."
+            ) from None
+        except OSError as error:
+            raise self._failure(error) from None
+        try:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self.close()
+            raise VoicebleedError(f"{path} is being written by another voicebleed. Quit that one first.") from None
+        except OSError:
+            pass  # Some network file systems have no locks, and a run there is still worth having.
+
+    @classmethod
+    def create(cls, path: Path, events: Iterable[Event]) -> "LogWriter":
+        writer = cls(path, os.O_CREAT | os.O_EXCL)
+        try:
+            writer.append(events)
+        except VoicebleedError:
+            writer.close()
+            path.unlink()
+            raise
+        return writer
+
+    @classmethod
+    def reopen(cls, path: Path) -> tuple["LogWriter", Run]:
+        """Open a log to carry on, cutting off a torn last line."""
+        writer = cls(path, 0)
+        try:
+            data = _read(path)
+            run, whole = _parse(path, data)
+            os.ftruncate(writer._descriptor, whole)
+            if not data[:whole].endswith(b"\n"):
+                writer._write(b"\n")
+        except VoicebleedError:
+            writer.close()
+            raise
+        return writer, run
+
+    def append(self, events: Iterable[Event]) -> None:
+        self._write(msgspec.json.Encoder().encode_lines(events))
+
+    def close(self) -> None:
+        if self._descriptor >= 0:
+            os.close(self._descriptor)
+            self._descriptor = -1
+
+    def _write(self, data: bytes) -> None:
+        size = os.fstat(self._descriptor).st_size
+        try:
+            while data:
+                data = data[os.write(self._descriptor, data) :]
+            os.fsync(self._descriptor)
+        except OSError as error:
+            # Half a line would spoil whatever is appended once there is room again.
+            os.ftruncate(self._descriptor, size)
+            raise self._failure(error) from None
+
+    def _failure(self, error: OSError) -> VoicebleedError:
+        return VoicebleedError(f"Can't write {self.path}: {error.strerror}.")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_LOG_BYTES:
+            raise VoicebleedError(f"{path} is over the limit of {MAX_LOG_BYTES >> 30} GiB for a log.")
+        return path.read_bytes()
+    except OSError as error:
+        raise VoicebleedError(f"Can't read {path}: {error.strerror}.") from None
+
+
+def _parse(path: Path, data: bytes) -> tuple[Run, int]:
+    """The run, and how many bytes of the file are whole lines."""
+    run = Run()
+    lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
+    whole = len(data)
+    _check_first_line(path, lines[0])
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            event = _DECODER.decode(line)
+        except _UNREADABLE as error:
+            if number == len(lines) and not _is_json(line):
+                whole -= len(line)
+            elif not _is_someone_elses(line):
+                raise VoicebleedError(f"{path}, line {number}: this line of the log is damaged ({error}).") from None
+            continue
+        if isinstance(event, Launch) and run.events:
+            raise VoicebleedError(f"{path}, line {number}: a second run starts here. Keep one run in a file.")
+        run.apply(event)
+    return run, whole
+
+
+def _check_first_line(path: Path, line: bytes) -> None:
+    try:
+        first = msgspec.json.decode(line, type=_Line)
+    except _UNREADABLE:
+        first = None
+    if first is None or first.type != "run" or first.format is None or first.format < 1:
+        raise VoicebleedError(f'{path} is not a run log: line 1 is not a whole "run" line with a format.')
+    if first.format > FORMAT:
+        raise VoicebleedError(
+            f"{path} has log format {first.format}, and this voicebleed reads up to format {FORMAT}. "
+            "Upgrade voicebleed."
+        )
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line)
+    except _UNREADABLE:
+        return False
+    return True
+
+
+def _is_someone_elses(line: bytes) -> bool:
+    """Lines of other types are allowed, so that a researcher's own tools can annotate a log."""
+    try:
+        return msgspec.json.decode(line, type=_Line).type not in _TYPES
+    except _UNREADABLE:
+        return False

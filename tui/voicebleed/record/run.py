@@ -1,0 +1,128 @@
+"""The state that events fold into. The live view, replay, resume, fork and analysis all read this."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from voicebleed.record import events as ev
+from voicebleed.record.settings import Sampling, Speaker
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something that happened once `after` turns had been taken."""
+
+    after: int
+    event: ev.Intervention | ev.Trim
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of turns in which nobody's anchor or sampling changed."""
+
+    first_turn: int
+    speakers: dict[str, Speaker]
+
+
+class Run:
+    """A log or a transcript. It only grows, so anything computed from its first turns stays true."""
+
+    def __init__(self, events: Iterable[ev.Event] = ()) -> None:
+        self.events: list[ev.Event] = []
+        self.launch = ev.Launch()
+        self.opener = ""
+        self.speakers: dict[str, Speaker] = {}
+        self.models: dict[str, ev.ModelLoaded] = {}
+        self.turns: list[ev.Turn] = []
+        self.marks: list[Mark] = []
+        self.segments = [Segment(1, {})]
+        self.baselines: dict[tuple[str, str, Sampling], ev.Baseline] = {}
+        self.controls: list[ev.Control] = []
+        self.turn_limit: int | None = None
+        self.loop_guard = self.launch.loop_guard
+        self.seated: set[str] = set()
+        self.first_kept: dict[str, int] = {}
+        for event in events:
+            self.apply(event)
+
+    def apply(self, event: ev.Event) -> None:
+        self.events.append(event)
+        if (name := getattr(event, "speaker", None)) is not None and name not in self.speakers:
+            self._join(Speaker(name=name))
+        match event:
+            case ev.Launch():
+                self.launch, self.turn_limit, self.loop_guard = event, event.turns, event.loop_guard
+                for speaker in event.speakers:
+                    self._join(speaker)
+            case ev.Opener():
+                self.opener = event.text
+            case ev.ModelLoaded():
+                self.models[event.model] = event
+            case ev.Turn():
+                self.turns.append(event)
+            case ev.Baseline():
+                self.baselines[event.speaker, event.anchor, event.sampling] = event
+            case ev.Control():
+                self.controls.append(event)
+            case ev.Resumed():
+                self.turn_limit = event.turns
+            case _:
+                self._mark(event)
+
+    def baseline(self, speaker: Speaker) -> ev.Baseline | None:
+        """The samples for a speaker as it stood in some segment, once they have been taken."""
+        return self.baselines.get((speaker.name, speaker.anchor, speaker.sampling))
+
+    def segment_at(self, turn: int) -> Segment:
+        return next((each for each in reversed(self.segments) if each.first_turn <= turn), self.segments[0])
+
+    def anchor_history(self, name: str) -> list[tuple[int, str]]:
+        """Each anchor that a speaker has had, with the number of turns taken before it was set."""
+        launched = next((each.anchor for each in self.launch.speakers if each.name == name), "")
+        return [(0, launched)] + [
+            (mark.after, mark.event.anchor)
+            for mark in self.marks
+            if isinstance(mark.event, ev.AnchorEdit) and mark.event.speaker == name
+        ]
+
+    def prompt(self, turn: int) -> str | None:
+        """The exact text that the model read before a turn, or None where no model spoke it."""
+        spoken = self.turns[turn - 1]
+        if spoken.prompt is None:
+            return None
+        text = ""
+        for earlier in self.turns[:turn]:
+            if earlier.speaker == spoken.speaker and earlier.prompt:
+                text = text[: earlier.prompt.keep] + earlier.prompt.add
+        return text
+
+    def _join(self, speaker: Speaker) -> None:
+        self.speakers[speaker.name] = speaker
+        for segment in self.segments:
+            segment.speakers[speaker.name] = speaker
+
+    def _mark(self, event: ev.Intervention | ev.Trim) -> None:
+        self.marks.append(Mark(len(self.turns), event))
+        match event:
+            case ev.AnchorEdit():
+                self._change(replace(self.speakers[event.speaker], anchor=event.anchor))
+            case ev.SamplingChange():
+                self._change(replace(self.speakers[event.speaker], sampling=event.sampling))
+            case ev.GuardChange():
+                self.loop_guard = event.loop_guard
+            case ev.SeatChange(by_person=True):
+                self.seated.add(event.speaker)
+            case ev.SeatChange():
+                self.seated.discard(event.speaker)
+            case ev.Trim():
+                self.first_kept[event.speaker] = event.first_kept
+
+    def _change(self, speaker: Speaker) -> None:
+        self.speakers[speaker.name] = speaker
+        first_turn = len(self.turns) + 1
+        # Changes with no turn between them are one change, and none at all if they cancel out.
+        if self.segments[-1].first_turn == first_turn:
+            self.segments.pop()
+        if not self.segments or self.segments[-1].speakers != self.speakers:
+            self.segments.append(Segment(first_turn, dict(self.speakers)))
