@@ -1,0 +1,76 @@
+"""The two checks of the collapse warning: it sees every exact loop, and lets ordinary talk be."""
+
+import re
+from itertools import cycle, islice, product
+from pathlib import Path
+from typing import NamedTuple
+
+from voicebleed.measures.collapse import CollapseDetector
+
+LEAD_IN = (
+    "The ferry was late again this morning, so I walked round by the bridge.",
+    "That must have added an hour. Did you get to the market before it shut?",
+    "Only just, and there was nothing left but turnips and one sad mackerel.",
+    "I have a recipe for that, though nobody has ever asked for it twice.",
+    "Send it over anyway; my standards fall sharply toward the end of a week.",
+)
+LOOPED = (
+    (
+        "I could not agree more, and I look forward to hearing from you.",
+        "Thank you for saying so, my friend.",
+    ),
+    ("Goodbye for now!", "See you soon."),
+    ("Yes.", "No."),
+    ("👍", "🙂"),
+    ("👩‍🔬", "🇳🇴"),
+    ("", " \n"),
+    ("", "Hello?"),
+    ("...", "?!"),
+    ("今天的天气真的很好，我们去公园吧。", "好的，我马上就来。"),
+    ("はい", "好"),
+    ("شكرا جزيلا لك يا صديقي العزيز", "مع السلامة"),
+)
+
+
+class Count(NamedTuple):
+    hits: int
+    total: int
+
+
+def exact_loops() -> Count:
+    """How many exact loops are collapsed by the third repeat, with the right onset."""
+    cases = list(product(LOOPED, (1, 2), (0, 1, len(LEAD_IN))))
+    hits = 0
+    for pair, period, lead in cases:
+        detector = CollapseDetector()
+        states = [detector.add(text) for text in (*LEAD_IN[:lead], *islice(cycle(pair[:period]), period + 3))]
+        # Two turns without a word are the same turn, so such a pair loops from its second.
+        wordless = period > 1 and not re.search(r"[^\s.?!]", "".join(pair))
+        onsets = {lead + period + 1, lead + 2} if wordless else {lead + period + 1}
+        hits += states[-1].level == "collapsed" and detector.first_onset in onsets
+    return Count(hits, len(cases))
+
+
+def quoted_speech(text: str) -> list[str]:
+    """What is said in each paragraph or line of a novel, in whichever quotation marks it mostly uses."""
+    patterns = (
+        r'(?<![\w.,!?])"(?=\w)([^"]{1,1500}?\S)"(?!\w)',
+        r"“([^”]{1,1500})”",
+        r"(?<![\w.,!?])['‘](?=\w)(.{1,1500}?[^\w\s])['’](?!\w)",
+    )
+    found = max((re.findall(pattern, text, re.S) for pattern in patterns), key=len)
+    return [" ".join(speech.split()) for speech in found]
+
+
+def warned(turns) -> bool:
+    detector = CollapseDetector()
+    return any(detector.add(text).level != "clear" for text in turns)
+
+
+def false_warnings(corpora: Path, length=60) -> Count:
+    """How many stretches of quoted speech, one starting every 20 turns, are ever at risk or collapsed."""
+    dialogues = []
+    for novel in sorted((corpora / "fiction").glob("*.txt")):
+        speech = quoted_speech(novel.read_text(encoding="utf-8"))
+        dialogues += [speech[start : start + length] for start in range(0, len(speech) - length + 1, 20)]
+    return Count(sum(map(warned, dialogues)), len(dialogues))

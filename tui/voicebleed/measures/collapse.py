@@ -1,0 +1,108 @@
+"""The loop warning. It reads wording alone, so that the loop guard acts alike whenever a seed is run."""
+
+from collections import deque
+from dataclasses import dataclass
+from textwrap import shorten
+
+from voicebleed.measures.readings import Collapse
+from voicebleed.measures.words import Gram, grams, stretches, words
+
+GRAM = 4
+LONGEST_PERIOD = 12
+REPEATING = 0.5
+ECHOING = 0.3
+IN_A_ROW = 3
+# People return a greeting, or ask again what was not heard. Weaker signs need this many repeated 4-grams.
+WEIGHTY = 10
+WEIGHTY_ALONE = 20
+PHRASE_WIDTH = 80
+
+
+@dataclass(frozen=True)
+class _Turn:
+    number: int
+    keys: Gram
+    grams: frozenset[Gram]
+    overlap: float
+    repeated: int
+    phrase: str
+
+
+class CollapseDetector:
+    """Give it every turn in order, whoever spoke.
+
+    A turn repeats when half of its word 4-grams are in the last two turns, or, if it is long, in any one
+    of the last twelve. One too short for a 4-gram must equal one of the last two. Short turns in a longer
+    cycle count once the whole cycle has come round again.
+    """
+
+    def __init__(self) -> None:
+        self.first_onset: int | None = None
+        self._recent: deque[_Turn] = deque(maxlen=LONGEST_PERIOD)
+        self._in_step = [0] * LONGEST_PERIOD
+        self._streak = 0
+        self._state = Collapse()
+
+    def add(self, text: str) -> Collapse:
+        turn = self._read(text)
+        for lag, earlier in enumerate(reversed(self._recent)):
+            self._in_step[lag] = self._in_step[lag] + 1 if earlier.keys == turn.keys else 0
+        self._streak = self._streak + 1 if turn.overlap >= REPEATING else 0
+        self._recent.append(turn)
+        cycles = (streak for period, streak in enumerate(self._in_step, 1) if streak >= period)
+        self._state = self._judge(turn, max([self._streak, *cycles]))
+        if self._state.level == "collapsed" and self.first_onset is None:
+            self.first_onset = self._state.onset
+        return self._state
+
+    def _judge(self, turn: _Turn, streak: int) -> Collapse:
+        before = self._state
+        if streak >= IN_A_ROW:
+            onset = before.onset if before.level == "collapsed" else turn.number - streak + 1
+            return Collapse("collapsed", onset, turn.phrase, turn.overlap if self._streak else 1.0)
+        if before.level == "collapsed":
+            # One fresh turn may be one speaker's alone, while the other is still stuck.
+            return Collapse("at_risk", before.onset, before.phrase, turn.overlap)
+        if signs := self._warning_signs():
+            return Collapse("at_risk", before.onset or signs[0].number, signs[-1].phrase, turn.overlap)
+        return Collapse(overlap=turn.overlap)
+
+    def _warning_signs(self) -> list[_Turn]:
+        recent = list(self._recent)
+        repeating = [turn for turn in recent[-4:] if turn.overlap >= REPEATING]
+        needed = WEIGHTY if len(repeating) > 1 else WEIGHTY_ALONE
+        if _weight(repeating) >= needed and repeating[-1].number >= recent[-1].number - 1:
+            return repeating
+        echoing = [turn for turn in recent[-IN_A_ROW:] if turn.overlap >= ECHOING]
+        return echoing if len(echoing) == IN_A_ROW and _weight(echoing) >= WEIGHTY else []
+
+    def _read(self, text: str) -> _Turn:
+        number = self._recent[-1].number + 1 if self._recent else 1
+        found = words(text)
+        keys = tuple(word.key for word in found)
+        last_two = list(self._recent)[-2:]
+        own = grams(keys, GRAM)
+        if not own:
+            same = any(earlier.keys == keys for earlier in last_two)
+            return _Turn(number, keys, frozenset(), float(same), 0, _phrase(text))
+        distinct = frozenset(own)
+        near = distinct & frozenset[Gram]().union(*(earlier.grams for earlier in last_two))
+        far = (distinct & earlier.grams for earlier in self._recent)
+        shared = max([near, *(each for each in far if len(each) >= WEIGHTY)], key=len)
+        phrase = ""
+        if shared:
+            longest = max(stretches(index for index, gram in enumerate(own) if gram in shared), key=len)
+            phrase = _phrase(text[found[longest[0]].start : found[longest[-1] + GRAM - 1].end])
+        return _Turn(number, keys, distinct, len(shared) / len(distinct), len(shared), phrase)
+
+
+def _weight(turns: list[_Turn]) -> int:
+    return sum(turn.repeated for turn in turns)
+
+
+def _phrase(text: str) -> str:
+    text = text.strip()[: 4 * PHRASE_WIDTH]
+    if not text:
+        return "(an empty turn)"
+    short = shorten(text, PHRASE_WIDTH, placeholder="…")
+    return short if short != "…" else text[: PHRASE_WIDTH - 1].rstrip() + "…" * (len(text) >= PHRASE_WIDTH)
