@@ -1,0 +1,136 @@
+"""Text files as people save them, and new files that appear whole or not at all."""
+
+import codecs
+import os
+import re
+import secrets
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from voicebleed.record.errors import VoicebleedError
+
+MAX_TEXT_BYTES = 256 << 20
+
+# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_WINDOWS_1252 = {
+    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0x100)
+}
+_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_VISIBLE = {
+    **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
+    0x7F: 0x2421,
+    **dict.fromkeys(
+        (*range(0x80, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A), *range(0xD800, 0xE000)), 0xFFFD
+    ),
+    0xFFFE: 0xFFFD,
+    0xFFFF: 0xFFFD,
+}
+
+
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            # A pipe or a device reports no size, so the read is bounded too.
+            data = None if os.fstat(file.fileno()).st_size > limit else file.read(limit + 1)
+    except OSError as error:
+        raise VoicebleedError(f"Can't read {path}: {error.strerror}.") from None
+    if data is None or len(data) > limit:
+        raise VoicebleedError(f"{path} is over the limit of {limit / (1 << 20):g} MiB for this kind of file.")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with no byte order mark and every line end as a newline."""
+    return decode_text(read_bytes(path, limit), path)
+
+
+def decode_text(data: bytes, path: Path) -> str:
+    try:
+        wide = _wide_encoding(data)
+        text = data.decode(wide) if wide else _decode_narrow(data, path)
+    except UnicodeDecodeError as error:
+        raise VoicebleedError(f"{path} is not whole {error.encoding} text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise VoicebleedError(f"{path} is not a text file. Save it as plain text in UTF-8.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Make control and direction-override characters visible, one for one so that spans still hold."""
+    return text.translate(_VISIBLE)
+
+
+def write_new(path: Path, data: str | bytes, overwrite: bool = False) -> None:
+    """Write a whole file or nothing. What is already there stays, unless `overwrite` is set."""
+    if not overwrite:
+        refuse_existing(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".voicebleed-{secrets.token_hex(6)}.tmp") if target.name else target
+    try:
+        if target.exists() and not target.is_file():
+            raise VoicebleedError(f"Can't write {path}: it is a folder or a device. Name a file.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise VoicebleedError(f"Can't write {path}: it is read-only.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            file.write(data.encode("utf-8", "replace") if isinstance(data, str) else data)
+            file.flush()
+            os.fsync(file.fileno())
+        if overwrite:
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        else:
+            _publish(draft, target)
+    except OSError as error:
+        raise VoicebleedError(f"Can't write {path}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise VoicebleedError(f"{path} already exists. Choose another name, or overwrite it (--force).")
+
+
+def _publish(draft: Path, target: Path) -> None:
+    try:
+        # Unlike a rename, a link fails if another process took the name meanwhile.
+        target.hardlink_to(draft)
+    except OSError:
+        refuse_existing(target)
+        draft.replace(target)  # USB sticks and some network drives have no links.
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:512]
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 4 and min(even, odd) <= len(head) / 50:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _decode_narrow(data: bytes, path: Path) -> str:
+    """UTF-8, with any byte that isn't read as Windows-1252: a file edited in two programs holds both."""
+    with suppress(UnicodeDecodeError):
+        return data.decode()
+    text = data.decode("utf-8", "surrogateescape")
+    sample = text[: 1 << 20]
+    strays = _STRAY_BYTES.findall(sample)
+    # Western text has an accent here and there. Whole words of such bytes are Cyrillic, Greek or CJK.
+    in_words = sum(len(stray) for stray in strays if len(stray) > 3)
+    if "\0" not in sample and in_words > sum(map(len, strays)) / 3:
+        line = sample.count("\n", 0, sample.index(strays[0])) + 1
+        raise VoicebleedError(f"{path}, line {line}: this text's encoding can't be told. Save it as UTF-8.")
+    return text.translate(_WINDOWS_1252)
