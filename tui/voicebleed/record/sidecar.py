@@ -70,6 +70,17 @@ def sidecar_paths(log: Path) -> list[Path]:
     return sorted(path for path in found if "." not in path.name[len(log.name) + 1 : -len(SUFFIX)])
 
 
+def is_sidecar(path: Path) -> bool:
+    """By its name, or by its content if it was renamed on the way from another coder."""
+    if path.name.endswith(SUFFIX):
+        return True
+    try:
+        with path.open("rb") as file:
+            return bool(re.match(rb'\W*"format"\s*:\s*\d+\s*,\s*"coder"', file.read(200)))
+    except OSError:
+        return False
+
+
 def read_sidecars(log: Path, run: Run) -> list[Sidecar]:
     return [check_sidecar(path, read_sidecar(path), run) for path in sidecar_paths(log)]
 
