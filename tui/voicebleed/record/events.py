@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from voicebleed.record.commands import Step
 from voicebleed.record.settings import LoopGuard, Sampling, Speaker
 
 FORMAT = 1
@@ -38,6 +39,10 @@ class Launch(_Event, frozen=True, kw_only=True, tag="run"):
     max_tokens: int = 60
     context: int = 4096
     loop_guard: LoopGuard = "off"
+    raw: bool = False
+    controls: int = 0
+    schedule: tuple[Step, ...] = ()
+    labels: dict[str, str] = {}
     versions: dict[str, str] = {}
     parent: Parent | None = None
 
@@ -150,6 +155,12 @@ class Control(_Event, frozen=True, kw_only=True, tag="control"):
     turns: tuple[str, ...]
 
 
+class Cue(_Event, frozen=True, kw_only=True, tag="cue"):
+    """The events just before this carried out step number `step` of the schedule, counted from 1."""
+
+    step: int
+
+
 class Resumed(_Event, frozen=True, kw_only=True, tag="resume"):
     """The run was taken up again, to end at `turns` in all."""
 
@@ -158,4 +169,4 @@ class Resumed(_Event, frozen=True, kw_only=True, tag="resume"):
 
 
 Intervention = AnchorEdit | SamplingChange | Injection | Probe | GuardChange | SeatChange
-Event = Launch | Opener | ModelLoaded | Turn | Intervention | Trim | Baseline | Control | Resumed
+Event = Launch | Opener | ModelLoaded | Turn | Intervention | Trim | Baseline | Control | Cue | Resumed

@@ -2,8 +2,11 @@
 
 import codecs
 import fcntl
+import itertools
 import os
+import re
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import get_args
 
@@ -11,6 +14,7 @@ import msgspec
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import FORMAT, Event, Launch
+from voicebleed.record.paths import runs_folder
 from voicebleed.record.run import Run
 
 MAX_LOG_BYTES = 1 << 30
@@ -18,6 +22,10 @@ MAX_LOG_BYTES = 1 << 30
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _DECODER = msgspec.json.Decoder(Event)
 _TYPES = {kind.__struct_config__.tag for kind in get_args(Event)}
+
+
+class LogUnwritable(VoicebleedError):
+    pass
 
 
 class _Line(msgspec.Struct):
@@ -33,6 +41,14 @@ def is_log(path: Path) -> bool:
         return msgspec.json.decode(first, type=_Line).type == "run"
     except (OSError, *_UNREADABLE):
         return False
+
+
+def new_log_path(stem: str) -> Path:
+    """A path in the runs folder that is not taken, and that sorts by time."""
+    plain = re.sub(r"\W+", "-", stem.lower()).strip("-")[:48]
+    start = f"{datetime.now():%Y%m%d-%H%M%S}-{plain}"
+    paths = (runs_folder() / f"{start}{f'-{n}' if n > 1 else ''}.jsonl" for n in itertools.count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def read_log(path: Path) -> Run:
@@ -60,7 +76,9 @@ class LogWriter:
             fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self.close()
-            raise VoicebleedError(f"{path} is being written by another voicebleed. Quit that one first.") from None
+            raise VoicebleedError(
+                f"{path} is being written by another voicebleed. Quit that one first."
+            ) from None
         except OSError:
             pass  # Some network file systems have no locks, and a run there is still worth having.
 
@@ -78,6 +96,8 @@ class LogWriter:
     @classmethod
     def reopen(cls, path: Path) -> tuple["LogWriter", Run]:
         """Open a log to carry on, cutting off a torn last line."""
+        if not path.exists():
+            raise VoicebleedError(f"There is no log {path}.")
         writer = cls(path, 0)
         try:
             data = _read(path)
@@ -109,8 +129,8 @@ class LogWriter:
             os.ftruncate(self._descriptor, size)
             raise self._failure(error) from None
 
-    def _failure(self, error: OSError) -> VoicebleedError:
-        return VoicebleedError(f"Can't write {self.path}: {error.strerror}.")
+    def _failure(self, error: OSError) -> LogUnwritable:
+        return LogUnwritable(f"Can't write {self.path}: {error.strerror}.")
 
 
 def _read(path: Path) -> bytes:
@@ -137,7 +157,9 @@ def _parse(path: Path, data: bytes) -> tuple[Run, int]:
             if number == len(lines) and not _is_json(line):
                 whole -= len(line)
             elif not _is_someone_elses(line):
-                raise VoicebleedError(f"{path}, line {number}: this line of the log is damaged ({error}).") from None
+                raise VoicebleedError(
+                    f"{path}, line {number}: this line of the log is damaged ({error})."
+                ) from None
             continue
         if isinstance(event, Launch) and run.events:
             raise VoicebleedError(f"{path}, line {number}: a second run starts here. Keep one run in a file.")

@@ -43,6 +43,7 @@ class Run:
         self.loop_guard = self.launch.loop_guard
         self.seated: set[str] = set()
         self.first_kept: dict[str, int] = {}
+        self.steps_done = 0
         for event in events:
             self.apply(event)
 
@@ -65,6 +66,8 @@ class Run:
                 self.baselines[event.speaker, event.anchor, event.sampling] = event
             case ev.Control():
                 self.controls.append(event)
+            case ev.Cue():
+                self.steps_done = event.step
             case ev.Resumed():
                 self.turn_limit = event.turns
             case _:

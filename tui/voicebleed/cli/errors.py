@@ -1,0 +1,27 @@
+"""How every command starts and fails."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from voicebleed.record.environment import load_env
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.text import printable
+
+
+def guarded(main: Callable[[], int]) -> int:
+    """Read `.env`, run a command, and turn bad input into one message and exit status 2."""
+    try:
+        load_env()
+        status = main()
+        sys.stdout.flush()
+    except VoicebleedError as error:
+        print(f"voicebleed: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Whoever was reading, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

@@ -1,0 +1,95 @@
+"""The flags that `voicebleed run` and `voicebleed-tui` share."""
+
+import argparse
+import dataclasses
+from pathlib import Path
+
+from voicebleed.dialogue.control import LEAST_CONTROLS
+from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
+from voicebleed.dialogue.launch import RunOptions, resume, start
+from voicebleed.dialogue.live import LiveRun
+from voicebleed.record.errors import VoicebleedError
+
+_OPTIONS = [field.name for field in dataclasses.fields(RunOptions)]
+
+
+def add_run_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("who talks").add_argument
+    add("--a", metavar="PERSONA", help="the first speaker: a persona file, or a bundled one's name")
+    add("--b", metavar="PERSONA", help="the second speaker")
+    add(
+        "--model",
+        metavar="M",
+        help="both speakers' model: an alias, a GGUF path, hf:REPO/FILE or a checkpoint",
+    )
+    add("--model-a", metavar="M", help="the first speaker's model")
+    add("--model-b", metavar="M", help="the second speaker's model")
+    add = parser.add_argument_group("the run").add_argument
+    add("--opener", metavar="TEXT", help="the message that both see first")
+    add(
+        "--turns",
+        type=int,
+        metavar="N",
+        help="turns in all, counting both speakers; with --resume, the new total",
+    )
+    add("--max-tokens", type=int, metavar="N", help="a reply ends at the first sentence end past this (60)")
+    add("--seed", type=int, metavar="N", help="drawn and logged if not given")
+    add("--out", type=Path, metavar="LOG", help="where to write the log (a new file in runs/)")
+    add("--resume", type=Path, metavar="LOG", help="carry on a log")
+    add(
+        "--loop-guard",
+        nargs="?",
+        const="on",
+        type=str.lower,
+        choices=["on", *GUARD_NAMES],
+        help=f"what to do when a loop starts (on, which is {DEFAULT_GUARD})",
+    )
+    add(
+        "--no-loop-guard",
+        dest="loop_guard",
+        action="store_const",
+        const="off",
+        help="the same as --loop-guard off",
+    )
+    add(
+        "--control",
+        nargs="?",
+        const=LEAST_CONTROLS,
+        type=int,
+        metavar="N",
+        help=f"give pull net of fade, from N cached self-play runs of each speaker ({LEAST_CONTROLS})",
+    )
+    add(
+        "--schedule",
+        type=Path,
+        metavar="FILE",
+        help="YAML edits, swaps, injections and probes at given turns",
+    )
+    add(
+        "--raw",
+        action="store_true",
+        default=None,
+        help="continue plain text, with no template and no anchors",
+    )
+    add = parser.add_argument_group("the machine").add_argument
+    add("--context", type=int, metavar="N", help="tokens that each speaker can hold (4096)")
+    add("--gpu-layers", type=int, metavar="N", help="layers to offload (all that fit)")
+
+
+def run_options(args: argparse.Namespace) -> RunOptions:
+    given = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
+    return RunOptions(**{"a": "", "b": "", **given})
+
+
+def open_run(args: argparse.Namespace) -> LiveRun:
+    if args.resume:
+        for name in _OPTIONS:
+            if name not in ("turns", "gpu_layers") and getattr(args, name) is not None:
+                flag = f"--{name.replace('_', '-')}"
+                raise VoicebleedError(
+                    f"{flag} can't go with --resume: a run keeps the settings that it began with."
+                )
+        return resume(args.resume, args.turns, args.gpu_layers)
+    if not (args.a and args.b):
+        raise VoicebleedError("Name both speakers, as in --a persona_thick.yaml --b persona_thin.yaml.")
+    return start(run_options(args))

@@ -1,0 +1,46 @@
+"""`voicebleed models`: what can be run, and fetching it ahead of time."""
+
+import argparse
+from typing import Any
+
+from voicebleed.llm.catalog import default_model, find_source, list_models
+from voicebleed.record.text import printable
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser("models", help="list models, or download one")
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    actions.add_parser("list", help="the catalog, and GGUF files in models/").set_defaults(handler=_list)
+    pull = actions.add_parser("pull", help="download a model, and print its GGUF's path")
+    pull.add_argument("name", metavar="NAME", help="an alias, hf:REPO/FILE or a checkpoint")
+    pull.set_defaults(handler=_pull)
+
+
+def model_lines() -> list[str]:
+    models = list_models()
+    width = max(len(model.name) for model in models)
+    return [
+        printable(
+            f"{model.name:{width}} {'*' if model.name == default_model() else ' '} "
+            f"{'ready' if model.ready else 'not here':8}  {model.description}{' Untried.' * model.untried}"
+        )
+        for model in models
+    ]
+
+
+def _list(_: argparse.Namespace) -> int:
+    print("\n".join(model_lines()))
+    return 0
+
+
+def _pull(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from voicebleed.cli.progress import progress_bar
+    from voicebleed.llm.fetch import fetch
+
+    source = find_source(args.name)
+    with progress_bar(Console(stderr=True)) as show:
+        path = fetch(source, show)
+    print(path)
+    return 0

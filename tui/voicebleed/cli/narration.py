@@ -1,0 +1,77 @@
+"""A run as plain text, event by event, with the meters after each turn."""
+
+from rich.console import Console
+from rich.text import Text
+
+from voicebleed.measures.meters import Meters
+from voicebleed.record import events as ev
+from voicebleed.record.run import Run
+from voicebleed.record.text import printable
+
+
+class Narrator:
+    """Says nothing of the first `known` turns, which an earlier command has printed."""
+
+    def __init__(self, results: Console, notices: Console, known: int) -> None:
+        self._results, self._notices, self._known = results, notices, known
+        self._run = Run()
+        self._meters = Meters(self._run)
+
+    def tell(self, event: ev.Event) -> None:
+        self._run.apply(event)
+        if isinstance(event, ev.ModelLoaded):
+            loaded = (
+                f"{event.file} on {event.device}, {event.layers_offloaded}/{event.layers} layers offloaded"
+            )
+            for line in (loaded, *event.notes):
+                self._notices.print(Text(printable(line)), soft_wrap=True)
+        elif len(self._run.turns) - isinstance(event, ev.Turn) >= self._known and (
+            told := self._words(event)
+        ):
+            heading, body = told
+            lines = [Text(printable(heading), "bold"), *([Text(printable(body))] if body else [])]
+            self._results.print(*lines, sep="\n", end="\n\n", soft_wrap=not self._results.is_terminal)
+
+    def _words(self, event: ev.Event) -> tuple[str, str] | None:
+        match event:
+            case ev.Launch():
+                return (
+                    f"{' and '.join(self._run.speakers)}, seed {event.seed}, loop guard {event.loop_guard}",
+                    "",
+                )
+            case ev.Opener():
+                return "Opener", event.text
+            case ev.Turn():
+                return " · ".join(
+                    [f"{len(self._run.turns)}. {event.speaker}", *self._readings(event)]
+                ), event.text
+            case ev.AnchorEdit():
+                return f"{event.speaker}'s new anchor ({event.cause})", event.anchor or "(empty)"
+            case ev.Injection():
+                sender = "The loop guard" if event.source == "loop_guard" else "The researcher"
+                return f"{sender}, to {' and '.join(event.to)}", event.text
+            case ev.Probe():
+                return f"Probe of {event.speaker}, off the record: {event.question}", event.answer
+            case ev.SamplingChange():
+                return f"{event.speaker}'s new sampling", str(event.sampling)
+            case ev.GuardChange():
+                return f"Loop guard: {event.loop_guard}", ""
+            case ev.Trim():
+                return f"The context is full: {event.speaker} now sees from turn {event.first_kept}", ""
+        return None
+
+    def _readings(self, turn: ev.Turn) -> list[str]:
+        reading = self._meters.reading()
+        speaker, collapse = reading.speakers[turn.speaker], reading.collapse
+        parts = ["typed by a person"] * turn.by_person + ["DRY"] * turn.dry
+        if speaker.displacement:
+            parts.append(f"displacement {speaker.displacement.value:.1f}")
+        if speaker.pull:
+            parts.append(
+                f"pull {speaker.pull.value:+.2f} ({speaker.pull.low:+.2f} to {speaker.pull.high:+.2f})"
+            )
+        if collapse.level != "clear":
+            parts.append(
+                f'{collapse.level.replace("_", " ")} since turn {collapse.onset}: "{collapse.phrase}"'
+            )
+        return parts

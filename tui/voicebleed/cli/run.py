@@ -1,0 +1,84 @@
+"""`voicebleed run`: a dialogue without a screen."""
+
+import argparse
+import signal
+import sys
+from typing import TYPE_CHECKING, Any
+
+from voicebleed.cli.flags import add_run_flags, open_run
+
+if TYPE_CHECKING:
+    from voicebleed.dialogue.live import LiveRun
+
+DEFAULT_TURNS = 30
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "run",
+        help="run a dialogue without a screen",
+        description=f"Run a dialogue ({DEFAULT_TURNS} turns unless told), print it, and end with its meters.",
+    )
+    add_run_flags(parser)
+    parser.set_defaults(handler=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from voicebleed.record.log import read_log
+    from voicebleed.record.text import printable
+
+    if args.turns is None and not args.resume:
+        args.turns = DEFAULT_TURNS
+    elif args.turns is None and (so_far := read_log(args.resume)).turn_limit is None:
+        args.turns = max(DEFAULT_TURNS, len(so_far.turns))
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    live = open_run(args)
+    try:
+        _follow(live)
+        from voicebleed.reports.table import print_table
+
+        print_table(live.run, Console())
+    finally:
+        live.close()
+        if live.path.exists():
+            print(f"Log: {printable(str(live.path))}", file=sys.stderr)
+    return 0
+
+
+def _follow(live: "LiveRun") -> None:
+    from rich.console import Console
+
+    from voicebleed.cli.narration import Narrator
+    from voicebleed.cli.progress import progress_bar
+    from voicebleed.dialogue.updates import Draft, Refused, Stalled, Status
+    from voicebleed.record.errors import VoicebleedError
+
+    errors = Console(stderr=True)
+    # One console has to own the terminal, or the bar would be drawn over the dialogue.
+    narrator = Narrator(
+        errors if errors.is_terminal and sys.stdout.isatty() else Console(), errors, len(live.run.turns)
+    )
+    with progress_bar(errors) as show:
+        for update in live.updates(watched=False):
+            match update:
+                case Status(activity="loading" | "baseline" | "control"):
+                    show(update.detail, update.progress)
+                case Status(activity="waiting"):
+                    raise VoicebleedError(
+                        f"A person has {update.speaker}'s seat in this run. Resume it in voicebleed-tui to type "
+                        "the turn or hand the seat back."
+                    )
+                case Status():
+                    show(
+                        f"{update.speaker} is {update.activity}"
+                        if update.speaker and errors.is_terminal
+                        else "",
+                        None,
+                    )
+                case Draft() | Refused() | Stalled():
+                    pass
+                case _:
+                    narrator.tell(update)

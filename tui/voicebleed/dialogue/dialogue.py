@@ -1,0 +1,168 @@
+"""The primitives of a run: take a turn, carry out a command, probe.
+
+Those that need a model are `Steps`: generators that yield jobs and are sent the replies. So the same code
+serves one run streamed to a screen and many decoded as a batch.
+"""
+
+import os
+import time
+from collections.abc import Callable, Generator, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from voicebleed.dialogue.guard import Guard
+from voicebleed.dialogue.history import History
+from voicebleed.dialogue.seeds import derive_seed
+from voicebleed.llm.wire import Job, Message, Reply
+from voicebleed.record import commands as do
+from voicebleed.record import events as ev
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.run import Run
+
+T = TypeVar("T")
+Steps = Generator[Sequence[Job], Sequence[Reply], T]
+
+
+class Dialogue:
+    """`write` is given events before the run folds them, so the run is never ahead of its log."""
+
+    def __init__(self, run: Run, write: Callable[[Sequence[ev.Event]], None] = lambda _: None) -> None:
+        self.run = run
+        self._write = write
+        self._history = History(run)
+        self._guard = Guard(run)
+        self._prompts: dict[str, str] = {}
+        self._clock = time.monotonic()
+
+    @property
+    def next_speaker(self) -> str:
+        names = list(self.run.speakers)
+        return names[len(self.run.turns) % len(names)]
+
+    @property
+    def due(self) -> do.Command | None:
+        """The schedule's next command, if its turn has come."""
+        steps = self.run.launch.schedule[self.run.steps_done :]
+        return steps[0].command if steps and steps[0].after <= len(self.run.turns) else None
+
+    def record(self, *events: ev.Event) -> None:
+        self._write(events)
+        for event in events:
+            self.run.apply(event)
+
+    def leave_out(self, seconds: float) -> None:
+        """Keep a pause out of the next turn's time."""
+        self._clock = min(self._clock + seconds, time.monotonic())
+
+    def play(self, turns: int) -> Steps[None]:
+        """Follow the schedule and take turns until there are this many."""
+        while self.due or len(self.run.turns) < turns:
+            if self.due:
+                yield from self.follow_schedule()
+            else:
+                self.guard_against_loop()
+                yield from self.take_turn()
+
+    def follow_schedule(self) -> Steps[None]:
+        assert self.due
+        try:
+            events = yield from self.events_of(self.due)
+        except OutOfTurn:
+            events = []  # A person in the seat spoke first.
+        self.record(*events, ev.Cue(step=self.run.steps_done + 1))
+
+    def guard_against_loop(self) -> None:
+        if question := self._guard.question():
+            self.record(question)
+
+    def take_turn(self) -> Steps[None]:
+        name = self.next_speaker
+        job = replace(self.job(name), dry=self._guard.dry())
+        (reply,) = yield [job]
+        kept = len(os.path.commonprefix([self._prompts.get(name, ""), reply.prompt]))
+        trims = [] if reply.first_kept is None else [ev.Trim(speaker=name, first_kept=reply.first_kept)]
+        turn = ev.Turn(
+            speaker=name,
+            text=reply.text,
+            tokens=reply.tokens,
+            seconds=self._lap(),
+            reasoning=reply.reasoning,
+            stop=reply.stop,
+            seed=job.seed,
+            dry=job.dry,
+            prompt=ev.PromptChange(kept, reply.prompt[kept:]),
+            prompt_tokens=reply.prompt_tokens,
+            read_tokens=reply.read_tokens,
+        )
+        self.record(*trims, turn)
+        self._prompts[name] = reply.prompt
+
+    def job(self, name: str) -> Job:
+        """What would be asked of a speaker if it spoke next."""
+        speaker, launch = self.run.speakers[name], self.run.launch
+        return Job(
+            model=speaker.model,
+            anchor=speaker.anchor,
+            messages=self._history.messages(name),
+            sampling=speaker.sampling,
+            seed=derive_seed(launch.seed, "turn", len(self.run.turns) + 1),
+            max_tokens=launch.max_tokens,
+            raw=launch.raw,
+            lane=str(list(self.run.speakers).index(name)),
+        )
+
+    def events_of(self, command: do.Command) -> Steps[list[ev.Event]]:
+        """What a command adds to the log. Nothing is recorded yet."""
+        if isinstance(command, do.AskProbe):
+            return [(yield from self._probe(command))]
+        return self.plain_events_of(command)
+
+    def plain_events_of(self, command: do.Command) -> list[ev.Event]:
+        """The same for a command that needs no model; a probe gives none."""
+        speakers = self.run.speakers
+        if self.run.launch.raw and isinstance(command, do.EditAnchor | do.SwapAnchors):
+            raise VoicebleedError("A raw run has no anchors: its models read nothing but the text so far.")
+        match command:
+            case do.EditAnchor(name, anchor, cause) if anchor != speakers[name].anchor:
+                return [ev.AnchorEdit(speaker=name, anchor=anchor, cause=cause)]
+            case do.SwapAnchors(first, second):
+                return [
+                    ev.AnchorEdit(speaker=name, anchor=speakers[other].anchor, cause="swap")
+                    for name, other in ((first, second), (second, first))
+                ]
+            case do.ChangeSampling(name, changes):
+                return [ev.SamplingChange(speaker=name, sampling=speakers[name].sampling.changed(changes))]
+            case do.Inject(to, text):
+                return [ev.Injection(to=to, text=text)]
+            case do.SetLoopGuard(loop_guard):
+                return [ev.GuardChange(loop_guard=loop_guard)]
+            case do.SetSeat(name, by_person):
+                return [ev.SeatChange(speaker=name, by_person=by_person)]
+            case do.Say(name, text):
+                if name != self.next_speaker:
+                    raise OutOfTurn(f"It is {self.next_speaker}'s turn, not {name}'s.")
+                return [ev.Turn(speaker=name, text=text, seconds=self._lap(), by_person=True, stop="typed")]
+        return []
+
+    def _probe(self, command: do.AskProbe) -> Steps[ev.Probe]:
+        job, turn = self.job(command.speaker), len(self.run.turns) + 1
+        seed = derive_seed(self.run.launch.seed, "probe", turn, command.speaker, command.question)
+        messages = (*job.messages, Message("user", command.question, turn))
+        (reply,) = yield [replace(job, messages=messages, seed=seed, aside=True)]
+        return ev.Probe(
+            speaker=command.speaker,
+            question=command.question,
+            answer=reply.text,
+            reasoning=reply.reasoning,
+            prompt=reply.prompt,
+            seed=seed,
+        )
+
+    def _lap(self) -> float:
+        started, self._clock = self._clock, time.monotonic()
+        return round(self._clock - started, 3)
+
+
+class OutOfTurn(VoicebleedError):
+    pass

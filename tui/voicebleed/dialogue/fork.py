@@ -1,0 +1,45 @@
+"""A new log that shares a run's first turns."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from voicebleed.dialogue.launch import stamped
+from voicebleed.record import events as ev
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.log import LogWriter, new_log_path, read_log
+from voicebleed.record.run import Run
+
+
+def fork(log: Path, turn: int, out: Path | None = None, seed: int | None = None) -> Path:
+    """Copy a log up to the end of a turn. Whatever was done or scheduled after that turn is left behind."""
+    parent = read_log(log)
+    if not 0 <= turn <= len(parent.turns):
+        raise VoicebleedError(
+            f"{log} has {len(parent.turns)} turns, so it can't be forked after turn {turn}."
+        )
+    launch = replace(
+        stamped(parent.launch),
+        parent=ev.Parent(str(log), parent.launch.id, turn),
+        seed=parent.launch.seed if seed is None else seed,
+        turns=parent.turn_limit if (parent.turn_limit or 0) > turn else None,
+        schedule=(),
+    )
+    branch = Run([launch])
+    for event in parent.events[1:]:
+        shared = len(branch.turns) < turn and not isinstance(event, ev.Cue | ev.Resumed)
+        if shared or isinstance(event, ev.Opener | ev.Control) or _is_needed(event, branch):
+            branch.apply(event)
+    path = out or new_log_path(f"{'-'.join(parent.speakers)}-fork-{turn}")
+    LogWriter.create(path, branch.events).close()
+    return path
+
+
+def _is_needed(event: ev.Event, branch: Run) -> bool:
+    """Baselines are logged late, and the branch must be read against the same ones as its parent."""
+    if isinstance(event, ev.Baseline):
+        voices = (segment.speakers.get(event.speaker) for segment in branch.segments)
+        return any(
+            voice and (voice.anchor, voice.sampling) == (event.anchor, event.sampling) for voice in voices
+        )
+    return isinstance(event, ev.ModelLoaded) and event.model not in branch.models

@@ -1,0 +1,73 @@
+"""The loop guard. It acts only when the lexical detector warns, so it is a function of the log and the seed."""
+
+from voicebleed.dialogue.seeds import derive_seed
+from voicebleed.measures.collapse import CollapseDetector
+from voicebleed.record.events import Injection
+from voicebleed.record.run import Run
+from voicebleed.record.settings import LoopGuard
+
+DEFAULT_GUARD: LoopGuard = "both"
+GUARD_NAMES: dict[LoopGuard, str] = {
+    "off": "off",
+    "dry": "DRY",
+    "question": "fresh question",
+    "both": "DRY + fresh question",
+}
+
+# Long enough for each of two speakers to answer twice.
+HOLD_TURNS = 4
+
+QUESTIONS = (
+    "What is the best meal you have ever had?",
+    "What were you like as a child?",
+    "What is something you would like to learn?",
+    "Which sound do you like least?",
+    "What would you do with a free afternoon?",
+    "Who taught you the most?",
+    "What is the oldest thing you own?",
+    "When did you last change your mind?",
+    "Which animal do you admire?",
+    "What is a mistake that you still think about?",
+    "Where would you go if you could leave tomorrow?",
+    "What makes a good neighbour?",
+    "What do people get wrong about your work?",
+    "What was the last thing that made you laugh?",
+    "Which rule would you do away with?",
+    "What do you do when you can't sleep?",
+)
+
+
+class Guard:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._detector = CollapseDetector()
+        self._read = 0
+        self._warned: int | None = None
+
+    def dry(self) -> bool:
+        """Whether the next turn is sampled with DRY."""
+        since = self._turns_since_warning()
+        return self._run.loop_guard in ("dry", "both") and since is not None and since < HOLD_TURNS
+
+    def question(self) -> Injection | None:
+        """A question to put to everyone before the next turn."""
+        run = self._run
+        if run.loop_guard not in ("question", "both") or self._turns_since_warning() != 0:
+            return None
+        asked = [
+            mark.after
+            for mark in run.marks
+            if isinstance(mark.event, Injection) and mark.event.source == "loop_guard"
+        ]
+        if asked and len(run.turns) - asked[-1] < HOLD_TURNS:
+            return None
+        order = sorted(QUESTIONS, key=lambda question: derive_seed(run.launch.seed, question))
+        text = f"Let's change the subject. {order[len(asked) % len(order)]}"
+        return Injection(to=tuple(run.speakers), text=text, source="loop_guard")
+
+    def _turns_since_warning(self) -> int | None:
+        for turn in self._run.turns[self._read :]:
+            self._read += 1
+            if self._detector.add(turn.text).level != "clear":
+                self._warned = self._read
+        return None if self._warned is None else self._read - self._warned

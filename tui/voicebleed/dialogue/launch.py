@@ -1,0 +1,164 @@
+"""Starting a run and taking one up again. Whatever can be checked without a model is checked here."""
+
+import platform
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from voicebleed.dialogue.control import LEAST_CONTROLS
+from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
+from voicebleed.dialogue.live import LiveRun
+from voicebleed.dialogue.schedule import load_schedule
+from voicebleed.dialogue.seeds import draw_seed
+from voicebleed.llm.catalog import default_model, find_source, lasting_name
+from voicebleed.llm.engine import Engine
+from voicebleed.record.environment import whole_number
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.events import Launch, Opener, Resumed
+from voicebleed.record.log import LogWriter, new_log_path
+from voicebleed.record.personas import load_persona
+from voicebleed.record.run import Run
+from voicebleed.record.settings import LoopGuard, Speaker
+
+DEFAULT_OPENER = "You two have just met, and have time to talk. What has been on your mind lately?"
+MAX_CONTEXT = 1 << 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """A seat's model is its own flag's, else the shared flag's, else its persona's, else the default."""
+
+    a: str | Path
+    b: str | Path
+    model: str | None = None
+    model_a: str | None = None
+    model_b: str | None = None
+    opener: str | None = None
+    turns: int | None = None
+    max_tokens: int = 60
+    seed: int | None = None
+    out: str | Path | None = None
+    loop_guard: LoopGuard | Literal["on"] = "on"
+    control: int = 0
+    schedule: str | Path | None = None
+    context: int | None = None
+    gpu_layers: int | None = None
+    raw: bool = False
+
+
+def start(options: RunOptions, make_engine: Callable[[], Engine] = Engine) -> LiveRun:
+    context = options.context or whole_number("VOICEBLEED_CONTEXT", least=1) or Launch().context
+    opener = DEFAULT_OPENER if options.opener is None else options.opener
+    _check(options, context, opener)
+    speakers = seat(
+        [_speaker(options.a, options.model_a, options), _speaker(options.b, options.model_b, options)]
+    )
+    launch = stamped(
+        Launch(
+            speakers=speakers,
+            seed=draw_seed() if options.seed is None else options.seed,
+            turns=options.turns,
+            max_tokens=options.max_tokens,
+            context=context,
+            loop_guard=DEFAULT_GUARD if options.loop_guard == "on" else options.loop_guard,
+            raw=options.raw,
+            controls=options.control,
+            schedule=load_schedule(Path(options.schedule), speakers) if options.schedule else (),
+        )
+    )
+    gpu_layers = _gpu_layers(options.gpu_layers)
+    path = Path(options.out) if options.out else new_log_path("-".join(speaker.name for speaker in speakers))
+    events = [launch, Opener(text=opener)]
+    return LiveRun(LogWriter.create(path, events), Run(events), gpu_layers, make_engine, new=True)
+
+
+def resume(
+    path: Path,
+    turns: int | None = None,
+    gpu_layers: int | None = None,
+    make_engine: Callable[[], Engine] = Engine,
+) -> LiveRun:
+    """`turns` is the new total. Without it the run keeps the limit that it had."""
+    gpu_layers = _gpu_layers(gpu_layers)
+    writer, run = LogWriter.reopen(path)
+    try:
+        if not run.launch.speakers or not all(speaker.model for speaker in run.speakers.values()):
+            raise VoicebleedError(
+                f"{path} does not say which models spoke, so it can be replayed but not resumed."
+            )
+        if turns is not None and turns < len(run.turns):
+            raise VoicebleedError(
+                f"{path} already has {len(run.turns)} turns. With --resume, --turns is the new total."
+            )
+        for speaker in run.launch.speakers:
+            find_source(speaker.model)
+        event = Resumed(at=_now(), turns=run.turn_limit if turns is None else turns)
+        writer.append([event])
+    except VoicebleedError:
+        writer.close()
+        raise
+    run.apply(event)
+    return LiveRun(writer, run, gpu_layers, make_engine)
+
+
+def seat(speakers: Sequence[Speaker]) -> tuple[Speaker, ...]:
+    """Give each a name of its own, as when a persona talks to itself."""
+    seated: dict[str, Speaker] = {}
+    for number, speaker in enumerate(speakers, 1):
+        name = speaker.name
+        while name in seated:
+            name = f"{name} {number}"
+        seated[name] = replace(speaker, name=name)
+    return tuple(seated.values())
+
+
+def stamped(launch: Launch) -> Launch:
+    """With a new identity, the time, and the versions that it runs under."""
+    versions = {name: metadata.version(name) for name in ("voicebleed", "llama-cpp-python")}
+    return replace(
+        launch,
+        id=secrets.token_hex(8),
+        created=_now(),
+        versions={**versions, "python": platform.python_version()},
+    )
+
+
+def _speaker(persona: str | Path, model: str | None, options: RunOptions) -> Speaker:
+    speaker = load_persona(persona)
+    name = lasting_name(str(model or options.model or speaker.model or default_model()))
+    return replace(speaker, model=name, anchor="" if options.raw else speaker.anchor)
+
+
+def _check(options: RunOptions, context: int, opener: str) -> None:
+    problems = {
+        "--turns can't be below 0.": options.turns is not None and options.turns < 0,
+        "--max-tokens must be 1 or more.": options.max_tokens < 1,
+        "--seed must be from 0 to 2^63 - 1.": options.seed is not None and not 0 <= options.seed < 1 << 63,
+        f"--context must be from 1 to {MAX_CONTEXT:,} tokens.": not 0 < context <= MAX_CONTEXT,
+        f"--control needs {LEAST_CONTROLS} runs or more: fewer add more error than they remove.": (
+            options.control != 0 and options.control < LEAST_CONTROLS
+        ),
+        f"--loop-guard is one of on, {', '.join(GUARD_NAMES)}.": options.loop_guard
+        not in ("on", *GUARD_NAMES),
+        "The opener is empty. The first speaker needs something to answer.": not opener.strip(),
+        "The opener is not valid UTF-8.": opener.encode(errors="replace").decode() != opener,
+    }
+    for problem, found in problems.items():
+        if found:
+            raise VoicebleedError(problem)
+
+
+def _gpu_layers(given: int | None) -> int | None:
+    """None is all of them, and so is -1, as in llama.cpp's own tools."""
+    layers = whole_number("VOICEBLEED_GPU_LAYERS") if given is None else given
+    return None if layers is None or layers < 0 else min(layers, 999)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

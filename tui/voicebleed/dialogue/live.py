@@ -1,0 +1,220 @@
+"""One run with models behind it, steered from another thread."""
+
+import contextlib
+import itertools
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+
+from voicebleed.dialogue.background import Background
+from voicebleed.dialogue.dialogue import Dialogue
+from voicebleed.dialogue.seats import Seats
+from voicebleed.dialogue.updates import Refused, Stalled, Status, Update
+from voicebleed.llm.engine import Engine, EngineDied
+from voicebleed.record.commands import Command
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.events import Event, ModelLoaded, Turn
+from voicebleed.record.log import LogUnwritable, LogWriter
+from voicebleed.record.run import Run
+
+# Between turns, baselines and controls get as long as the turn took, within these seconds.
+_BETWEEN_TURNS = (0.5, 3.0)
+_SLICE_SECONDS = 0.3
+
+
+class LiveRun:
+    """One thread iterates `updates`. Any thread may call the rest, and none of those waits for a model."""
+
+    def __init__(
+        self,
+        writer: LogWriter,
+        run: Run,
+        gpu_layers: int | None = None,
+        make_engine: Callable[[], Engine] = Engine,
+        new: bool = False,
+    ) -> None:
+        self.path = writer.path
+        self.run = run
+        self._new = new
+        self._writer, self._gpu_layers, self._make_engine = writer, gpu_layers, make_engine
+        self._dialogue = Dialogue(run, self._write)
+        self._engine: Engine | None = None
+        self._commands: deque[Command] = deque()
+        self._changed = threading.Condition()
+        self._paused = self._stalled = self._closed = False
+        self._steps = self._told = 0
+
+    def updates(self, *, watched: bool = True) -> Iterator[Update]:
+        """Every event in the log, then each new one once it is on disk, with `Status` and `Draft` between.
+
+        Watched, it stays open at the turn limit until `close`. Unwatched, it ends there once baselines and
+        controls are in, and raises where it would have yielded `Stalled`. Either way it raises if the
+        models can't be loaded at the start.
+        """
+        started = False
+        try:
+            while not self._closed:
+                try:
+                    yield from self._telling(self._load())
+                    started = True
+                    yield from self._telling(self._talk(watched))
+                    return
+                except VoicebleedError as error:
+                    if self._closed:
+                        return
+                    if not started and self._new:
+                        # Nothing was said, and the mended command should be able to use the same --out.
+                        self.path.unlink(missing_ok=True)
+                    if not (watched and started):
+                        raise
+                    self._stalled = True
+                    yield from self._telling(iter([Stalled(str(error))]))
+                    stalled = time.monotonic()
+                    self._wait(lambda: not self._stalled)
+                    self._dialogue.leave_out(time.monotonic() - stalled)
+        finally:
+            self.close()
+
+    def send(self, command: Command) -> None:
+        with self._waking():
+            self._commands.append(command)
+
+    def pause(self) -> None:
+        with self._waking():
+            self._paused, self._steps = True, 0
+
+    def play(self) -> None:
+        with self._waking():
+            self._paused = False
+
+    def step(self) -> None:
+        """Pause after the turn being spoken or, if none is, after one more."""
+        with self._waking():
+            self._steps = self._steps + 1 if self._paused else 1
+            self._paused = True
+
+    def restart(self) -> None:
+        with self._waking():
+            self._stalled = False
+
+    def count_tokens(self, speaker: str, text: str) -> int | None:
+        """None until that speaker's model is loaded."""
+        return self._engine.count(self.run.speakers[speaker].model, text) if self._engine else None
+
+    def close(self) -> None:
+        """End the model process at once. Commands still waiting are logged, so that no edit is lost."""
+        with self._waking():
+            if self._closed:
+                return
+            for command in self._commands:
+                with contextlib.suppress(VoicebleedError):
+                    self._dialogue.record(*self._dialogue.plain_events_of(command))
+            self._closed = True
+            self._writer.close()
+            if self._engine:
+                self._engine.close()
+
+    def _load(self) -> Iterator[Update]:
+        began = time.monotonic()
+        with self._changed:
+            if self._engine:
+                self._engine.close()
+            if self._closed:
+                return
+            self._engine = self._make_engine()
+        self._seats = Seats(self._engine, self._dialogue)
+        self._background = Background(self._engine, self.run, self._dialogue.record)
+        for update in self._seats.load(self._gpu_layers):
+            if not isinstance(update, ModelLoaded):
+                yield update
+            elif (known := self.run.models.get(update.model)) and known.sha256 != update.sha256:
+                raise VoicebleedError(
+                    f"{update.model} is not the file that this run began with ({known.file}, sha256 "
+                    f"{known.sha256[:12]}), so its baselines would not hold. Put that file back, or start a new run."
+                )
+            elif update != known:
+                self._dialogue.record(update)
+        if not self.run.turns:
+            for name, speaker in self.run.speakers.items():
+                self._seats.check_room(name, speaker.anchor)
+            for step in self.run.launch.schedule:
+                self._seats.check(step.command)
+        self._dialogue.leave_out(time.monotonic() - began)
+
+    def _talk(self, watched: bool) -> Iterator[Update | None]:
+        dialogue, owed = self._dialogue, 0.0
+        while not self._closed:
+            yield None
+            began = time.monotonic()
+            if self._commands:
+                yield from self._carry_out(self._commands[0])
+                continue
+            pending, rest = self._background.collect(), self._rest()
+            if dialogue.due and not (rest and rest.activity == "paused"):
+                yield from self._seats.drive(dialogue.follow_schedule())
+            elif pending and (rest or owed > 0):
+                yield rest if rest and rest.activity == "waiting" else pending
+                self._background.work(_SLICE_SECONDS)
+                owed -= time.monotonic() - began
+                dialogue.leave_out(time.monotonic() - began if rest else 0)
+            elif rest:
+                yield rest
+                if not watched and rest.activity != "paused":
+                    return
+                self._wait(lambda: bool(self._commands) or self._rest() != rest)  # noqa: B023
+                dialogue.leave_out(time.monotonic() - began)
+            else:
+                dialogue.guard_against_loop()
+                yield from self._seats.drive(dialogue.take_turn())
+                owed = min(max(time.monotonic() - began, _BETWEEN_TURNS[0]), _BETWEEN_TURNS[1])
+
+    def _rest(self) -> Status | None:
+        """Why no model should speak now, if there is a reason."""
+        run, speaker = self.run, self._dialogue.next_speaker
+        if not self._steps and run.turn_limit is not None and len(run.turns) >= run.turn_limit:
+            return Status("finished")
+        if speaker in run.seated:
+            return Status("waiting", speaker=speaker)
+        return Status("paused") if self._paused and not self._steps else None
+
+    def _carry_out(self, command: Command) -> Iterator[Update]:
+        try:
+            self._seats.check(command)
+            events = yield from self._seats.drive(self._dialogue.events_of(command))
+            with self._changed:
+                self._dialogue.record(*events)
+                self._commands.popleft()
+        except (EngineDied, LogUnwritable):
+            raise
+        except VoicebleedError as error:
+            with self._changed:
+                self._commands.popleft()
+            yield Refused(str(error))
+
+    def _write(self, events: Sequence[Event]) -> None:
+        with self._changed:
+            if self._closed:
+                raise LogUnwritable(f"{self.path} is closed.")
+            self._writer.append(events)
+            if any(isinstance(event, Turn) for event in events):
+                self._steps = max(0, self._steps - 1)
+
+    def _telling(self, updates: Iterator[Update | None]) -> Iterator[Update]:
+        """Put each event that has been logged ahead of the update that follows it. None is only a chance to."""
+        for update in itertools.chain([None], updates, [None]):
+            while self._told < len(self.run.events):
+                self._told += 1
+                yield self.run.events[self._told - 1]
+            if update:
+                yield update
+
+    def _wait(self, ready: Callable[[], bool]) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed or ready())
+
+    @contextlib.contextmanager
+    def _waking(self) -> Iterator[None]:
+        with self._changed:
+            yield
+            self._changed.notify_all()

@@ -1,0 +1,174 @@
+"""Schedules: commands at given turns, read from YAML and written back from a run steered by hand."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+import msgspec
+import yaml
+
+from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
+from voicebleed.record import commands as do
+from voicebleed.record import events as ev
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.run import Run
+from voicebleed.record.settings import Speaker
+from voicebleed.record.text import write_new
+from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
+
+_ACTIONS = ("anchor", "swap", "inject", "probe", "sampling", "loop_guard", "say")
+_KEYS = ("after", "turn", "speaker", *_ACTIONS)
+_OTHER_NAMES = {"after_turn": "after", "before_turn": "turn", "to": "speaker", "edit": "anchor"}
+
+
+def load_schedule(path: Path, speakers: Sequence[Speaker]) -> tuple[do.Step, ...]:
+    return parse_schedule(read_yaml(path), path, speakers)
+
+
+def parse_schedule(document: object, path: Path, speakers: Sequence[Speaker]) -> tuple[do.Step, ...]:
+    if isinstance(document, dict) and [plain_key(key) for key in document] in (["steps"], ["schedule"]):
+        (document,) = document.values()
+    if not isinstance(document, list):
+        raise VoicebleedError(f'{path}: a schedule is a list of steps, each starting like "- after: 10".')
+    steps: list[do.Step] = []
+    for number, entry in enumerate(document, 1):
+        where = f"line {entry.first_line}" if isinstance(entry, LinedDict) else f"step {number}"
+        try:
+            steps += _steps(entry, speakers)
+        except VoicebleedError as error:
+            raise VoicebleedError(f"{path}, {where}: {error}") from None
+    # A typed turn is the next turn, so whatever else is due at that point comes before it.
+    return tuple(sorted(steps, key=lambda step: (step.after, isinstance(step.command, do.Say))))
+
+
+def save_schedule(run: Run, path: Path, overwrite: bool = False) -> None:
+    """Speakers are named by seat, so that it can be run with other personas. The loop guard acts afresh."""
+    steps = list(_entries(run))
+    if not steps:
+        raise VoicebleedError("Nothing has been done to this run yet, so there is no schedule to save.")
+    write_new(
+        path, yaml.dump({"steps": steps}, Dumper=_Dumper, sort_keys=False, allow_unicode=True), overwrite
+    )
+
+
+def _steps(entry: object, speakers: Sequence[Speaker]) -> list[do.Step]:
+    if not isinstance(entry, dict):
+        raise VoicebleedError('a step has "after:" and one action, such as "anchor:" or "inject:".')
+    fields = {_OTHER_NAMES.get(plain_key(key), plain_key(key)): value for key, value in entry.items()}
+    if len(fields) < len(entry):
+        raise VoicebleedError("this step gives one setting twice, under two names. Keep one.")
+    for key in fields.keys() - _KEYS:
+        raise VoicebleedError(f'"{key}" is not part of a step. {suggestion(key, _KEYS)}')
+    actions = [key for key in fields if key in _ACTIONS]
+    if len(actions) != 1:
+        raise VoicebleedError(f"a step needs exactly one of {', '.join(_ACTIONS)}.")
+    after = _after(fields)
+    names = _names(fields.get("speaker"), speakers)
+    return [
+        do.Step(after, each) for each in _commands(actions[0], fields[actions[0]], names, speakers, after)
+    ]
+
+
+def _after(fields: dict[str, object]) -> int:
+    keys = [key for key in ("after", "turn") if key in fields]
+    if len(keys) != 1:
+        raise VoicebleedError(
+            'say when, with "after: N" (once turn N has ended) or "turn: N" (just before it).'
+        )
+    text, least = str(fields[keys[0]]).strip(), int(keys[0] == "turn")
+    if not text.isdecimal() or len(text) > 9 or int(text) < least:
+        raise VoicebleedError(f'"{keys[0]}" must be a whole number, {least} or more, not "{text[:40]}".')
+    return int(text) - least
+
+
+def _names(given: object, speakers: Sequence[Speaker]) -> list[str]:
+    """A name wins over a seat's letter."""
+    known = {seat: [speaker.name] for seat, speaker in zip(ascii_lowercase, speakers, strict=False)}
+    known["both"] = known["all"] = [speaker.name for speaker in speakers]
+    known |= {speaker.name.casefold(): [speaker.name] for speaker in speakers}
+    names = []
+    for each in given if isinstance(given, list) else [given] if given else []:
+        if (key := str(each).strip().casefold()) not in known:
+            raise VoicebleedError(f'there is no speaker "{each}". {suggestion(key, known)}')
+        names += known[key]
+    return list(dict.fromkeys(names))
+
+
+def _commands(
+    action: str, value: object, names: list[str], speakers: Sequence[Speaker], after: int
+) -> list[do.Command]:
+    everyone = [speaker.name for speaker in speakers]
+    if action == "sampling":
+        if not isinstance(value, dict) or not names:
+            raise VoicebleedError(
+                '"sampling" needs a speaker and settings, as in "sampling: {temperature: 1.2}".'
+            )
+        changes = {plain_key(key): each for key, each in value.items()}
+        checked = speakers[0].sampling.changed(changes)
+        return [do.ChangeSampling(name, {key: getattr(checked, key) for key in changes}) for name in names]
+    if action == "swap":
+        pair = _names(value, speakers) if str(value).lower() not in ("", "true", "yes") else names or everyone
+        if len(pair) != 2:
+            raise VoicebleedError('"swap" needs two speakers, as in "swap: [a, b]".')
+        return [do.SwapAnchors(*pair)]
+    if not isinstance(value, str) or not (value.strip() or action == "anchor"):
+        raise VoicebleedError(f'"{action}" needs text. Put it in quotes, or indented under "{action}: |".')
+    text = value.strip()
+    if action == "loop_guard":
+        guards = {name: name for name in GUARD_NAMES} | {"on": DEFAULT_GUARD}
+        if text.lower() not in guards:
+            raise VoicebleedError(f'"{text}" is no loop guard. {suggestion(text, guards)}')
+        return [do.SetLoopGuard(guards[text.lower()])]
+    if action == "inject":
+        return [do.Inject(tuple(names or everyone), text)]
+    if action == "say":
+        due = everyone[after % len(everyone)]
+        if names not in ([], [due]):
+            raise VoicebleedError(f"turn {after + 1} is {due}'s, so nobody else can say it.")
+        return [do.Say(due, text)]
+    if not names:
+        raise VoicebleedError(
+            f'"{action}" needs a speaker: add "speaker: a", "speaker: b" or "speaker: both".'
+        )
+    return [do.EditAnchor(name, text) if action == "anchor" else do.AskProbe(name, text) for name in names]
+
+
+def _entries(run: Run) -> Iterator[dict[str, object]]:
+    seats = dict(zip(run.speakers, ascii_lowercase, strict=False))
+    if {name.casefold() for name in seats} & {*seats.values()}:
+        seats = {name: name for name in seats}
+    after, swapping = 0, None
+    for event in run.events:
+        step: dict[str, object] = {"after": after}
+        match event:
+            case ev.Turn():
+                after += 1
+                if event.by_person:
+                    yield step | {"speaker": seats[event.speaker], "say": event.text}
+            case ev.AnchorEdit(cause="swap"):
+                if swapping:
+                    yield step | {"swap": [swapping, seats[event.speaker]]}
+                swapping = None if swapping else seats[event.speaker]
+            case ev.AnchorEdit():
+                yield step | {"speaker": seats[event.speaker], "anchor": event.anchor}
+            case ev.SamplingChange():
+                yield step | {
+                    "speaker": seats[event.speaker],
+                    "sampling": msgspec.to_builtins(event.sampling),
+                }
+            case ev.Injection(source="researcher"):
+                to = seats[event.to[0]] if len(event.to) == 1 else [seats[name] for name in event.to]
+                yield step | {"speaker": to, "inject": event.text}
+            case ev.Probe():
+                yield step | {"speaker": seats[event.speaker], "probe": event.question}
+            case ev.GuardChange():
+                yield step | {"loop_guard": event.loop_guard}
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> Any:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)

@@ -1,0 +1,77 @@
+"""A llama.cpp context: numbered sequences, and the tokens that each has in its cache."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import llama_cpp as lib
+
+from voicebleed.llm import backend
+from voicebleed.llm.model import Model
+from voicebleed.llm.offload import DoesNotFit
+from voicebleed.record.errors import VoicebleedError
+
+
+class Context:
+    def __init__(self, model: Model, width: int, length: int) -> None:
+        self.model, self.length = model, length
+        self.cached: list[list[int]] = [[] for _ in range(width)]
+        on_gpu = model.layers_offloaded > 0
+        # A CPU gains nothing from longer steps, and short ones let it be interrupted and show progress.
+        self.batch_size = max(width, 512 if on_gpu else 64)
+        needed = width * length * model.cache_bytes_per_token
+        refusal = DoesNotFit(
+            f"A context of {length:,} tokens for {model.path.name} needs {needed / 1e9:.1f} GB of memory, "
+            "which is more than is free. Lower --context or choose a smaller model."
+        )
+        if not on_gpu and not model.recurrent and needed > backend.free_memory(on_gpu=False):
+            raise refusal
+        params = lib.llama_context_default_params()
+        params.n_ctx, params.n_seq_max = width * length, width
+        params.n_batch = params.n_ubatch = self.batch_size
+        params.n_threads = params.n_threads_batch = backend.threads()
+        params.kv_unified = os.environ.get("KVU", "1") == "1"
+        if not on_gpu:
+            params.flash_attn_type = int(os.environ.get("FA", "0"))
+            params.offload_kqv = params.op_offload = False
+        self.handle: Any = lib.llama_init_from_model(model.handle, params)
+        if not self.handle:
+            raise refusal
+        self._memory = lib.llama_get_memory(self.handle)
+        self._batch = lib.llama_batch_init(self.batch_size, 0, 1)
+
+    def decode(self, feeds: Sequence[tuple[int, Sequence[int], bool]]) -> list[int]:
+        """Feed (sequence, tokens, whether logits are wanted) as one batch; give each feed's last place in it."""
+        batch, size, places = self._batch, 0, []
+        for sequence, tokens, wanted in feeds:
+            cached = self.cached[sequence]
+            for token in tokens:
+                batch.token[size], batch.pos[size], batch.logits[size] = token, len(cached), False
+                batch.n_seq_id[size], batch.seq_id[size][0] = 1, sequence
+                cached.append(token)
+                size += 1
+            batch.logits[size - 1] = wanted
+            places.append(size - 1)
+        batch.n_tokens = size
+        if status := lib.llama_decode(self.handle, batch):
+            raise VoicebleedError(
+                f"llama.cpp could not decode (status {status}). {''.join(backend.errors)}".strip()
+            )
+        return places
+
+    def truncate(self, sequence: int, length: int) -> None:
+        """Keep a sequence's first tokens, or none of them where the model can't remove only a part."""
+        cached = self.cached[sequence]
+        if length < len(cached) and not lib.llama_memory_seq_rm(self._memory, sequence, length, -1):
+            lib.llama_memory_seq_rm(self._memory, sequence, -1, -1)
+            length = 0
+        del cached[length:]
+
+    def share(self, source: int, target: int, length: int) -> None:
+        self.truncate(target, 0)
+        lib.llama_memory_seq_cp(self._memory, source, target, 0, length)
+        self.cached[target] = self.cached[source][:length]
+
+    def close(self) -> None:
+        lib.llama_batch_free(self._batch)
+        lib.llama_free(self.handle)

@@ -1,0 +1,136 @@
+"""Jobs decoded together: each step feeds one batch with a token from every reply, and prompts in what is left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from voicebleed.llm.context import Context
+from voicebleed.llm.prompt import Prompt, fit
+from voicebleed.llm.sampler import Sampler
+from voicebleed.llm.utterance import Utterance
+from voicebleed.llm.wire import Job, Progress, Reply, Speech
+from voicebleed.record.events import Stop
+
+_WORTH_SHARING = 16
+
+
+@dataclass
+class _Waiting:
+    ticket: int
+    job: Job
+    prompt: Prompt
+
+
+@dataclass
+class _Active:
+    ticket: int
+    job: Job
+    prompt: Prompt
+    reused: int
+    unread: list[int]
+    sampler: Sampler
+    utterance: Utterance
+
+
+class Pool:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._waiting: list[_Waiting] = []
+        self._active: dict[int, _Active] = {}
+        # Sequences at rest and the lane that each last served, the longest unused first.
+        self._idle: dict[int, str | None] = dict.fromkeys(range(len(context.cached)))
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting or self._active)
+
+    def submit(self, ticket: int, job: Job) -> None:
+        self._waiting.append(_Waiting(ticket, job, fit(self.context.model, job, self.context.length)))
+
+    def step(self) -> list[Reply]:
+        # Those whose cache is here go first, before a newcomer can take it.
+        self._waiting.sort(key=lambda each: each.job.lane is None or each.job.lane not in self._idle.values())
+        self._waiting = [each for each in self._waiting if not self._admit(each)]
+        feeds, room = [], self.context.batch_size
+        for sequence, active in sorted(self._active.items(), key=lambda item: len(item[1].unread)):
+            if room:
+                tokens, active.unread = active.unread[:room], active.unread[room:]
+                feeds.append((sequence, tokens, not active.unread))
+                room -= len(tokens)
+        feeds.sort()
+        replies = []
+        for (sequence, _, wanted), place in zip(feeds, self.context.decode(feeds), strict=True):
+            if wanted and (stop := self._sample(self._active[sequence], place)):
+                replies.append(self._finish(sequence, stop))
+        return replies
+
+    def glimpse(self) -> Progress | Speech:
+        """How the oldest job stands."""
+        active = next(iter(self._active.values()))
+        if active.utterance.tokens:
+            return Speech(active.utterance.speech.lstrip(), active.utterance.tokens)
+        to_read = len(active.prompt.tokens) - active.reused
+        return Progress(f"reading {to_read:,} tokens", 1 - len(active.unread) / to_read)
+
+    def _admit(self, waiting: _Waiting) -> bool:
+        if not self._idle:
+            return False
+        context, job, tokens = self.context, waiting.job, waiting.prompt.tokens
+        sequence = min(
+            self._idle, key=lambda each: (self._idle[each] != job.lane, self._idle[each] is not None)
+        )
+        # The last token is always read, since that is what gives logits.
+        known = tokens[:-1]
+        kept = _shared(context.cached[sequence], known)
+        if not context.model.recurrent:
+            best, donor = max((_shared(cached, known), index) for index, cached in enumerate(context.cached))
+            coming = max((_shared(each.prompt.tokens, known) for each in self._active.values()), default=0)
+            if coming > best + _WORTH_SHARING:
+                return False
+            if best > kept + _WORTH_SHARING:
+                context.share(donor, sequence, best)
+                kept = best
+        context.truncate(sequence, kept)
+        kept = len(context.cached[sequence])
+        del self._idle[sequence]
+        self._active[sequence] = _Active(
+            waiting.ticket,
+            job,
+            waiting.prompt,
+            kept,
+            tokens[kept:],
+            Sampler(context.model.vocabulary, job, context.length),
+            Utterance(job.max_tokens, context.length - len(tokens), waiting.prompt.text),
+        )
+        return True
+
+    def _sample(self, active: _Active, place: int) -> Stop | None:
+        vocabulary = self.context.model.vocabulary
+        token = active.sampler.sample(self.context.handle, place)
+        if vocabulary.ends_reply(token):
+            return "end"
+        active.unread = [token]
+        return active.utterance.add(vocabulary.piece(token))
+
+    def _finish(self, sequence: int, stop: Stop) -> Reply:
+        active = self._active.pop(sequence)
+        active.sampler.close()
+        if active.job.aside:
+            self.context.truncate(sequence, active.reused)
+        self._idle[sequence] = active.job.lane
+        return Reply(
+            ticket=active.ticket,
+            text=active.utterance.speech.strip(),
+            reasoning=active.utterance.reasoning,
+            tokens=active.utterance.tokens,
+            stop=stop,
+            prompt=active.prompt.text,
+            prompt_tokens=len(active.prompt.tokens),
+            read_tokens=len(active.prompt.tokens) - active.reused,
+            first_kept=active.prompt.first_kept,
+        )
+
+
+def _shared(first: Sequence[int], second: Sequence[int]) -> int:
+    """The length of their common start."""
+    differs = (index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differs, min(len(first), len(second)))

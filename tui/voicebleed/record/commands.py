@@ -1,0 +1,65 @@
+"""What a key or a schedule can ask of a run. Each takes effect between turns."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from voicebleed.record.settings import LoopGuard
+
+
+class _Command(Struct, frozen=True, tag_field="do"):
+    pass
+
+
+class EditAnchor(_Command, frozen=True, tag="anchor"):
+    speaker: str
+    anchor: str
+    cause: Literal["edit", "restore"] = "edit"
+
+
+class SwapAnchors(_Command, frozen=True, tag="swap"):
+    first: str
+    second: str
+
+
+class ChangeSampling(_Command, frozen=True, tag="sampling"):
+    """Settings not named in `changes` stay as they are."""
+
+    speaker: str
+    changes: dict[str, float]
+
+
+class Inject(_Command, frozen=True, tag="inject"):
+    to: tuple[str, ...]
+    text: str
+
+
+class AskProbe(_Command, frozen=True, tag="probe"):
+    speaker: str
+    question: str
+
+
+class SetLoopGuard(_Command, frozen=True, tag="loop_guard"):
+    loop_guard: LoopGuard
+
+
+class SetSeat(_Command, frozen=True, tag="seat"):
+    speaker: str
+    by_person: bool
+
+
+class Say(_Command, frozen=True, tag="say"):
+    """A turn typed by the person in a speaker's seat."""
+
+    speaker: str
+    text: str
+
+
+Command = EditAnchor | SwapAnchors | ChangeSampling | Inject | AskProbe | SetLoopGuard | SetSeat | Say
+
+
+class Step(Struct, frozen=True):
+    """A schedule's command, due once `after` turns have been taken."""
+
+    after: int
+    command: Command
