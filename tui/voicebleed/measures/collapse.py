@@ -84,7 +84,7 @@ class CollapseDetector:
         own = grams(keys, GRAM)
         if not own:
             same = any(earlier.keys == keys for earlier in last_two)
-            return _Turn(number, keys, frozenset(), float(same), 0, _phrase(text))
+            return _Turn(number, keys, frozenset(), float(same), 0, excerpt(text))
         distinct = frozenset(own)
         near = distinct & frozenset[Gram]().union(*(earlier.grams for earlier in last_two))
         far = (distinct & earlier.grams for earlier in self._recent)
@@ -92,7 +92,7 @@ class CollapseDetector:
         phrase = ""
         if shared:
             longest = max(stretches(index for index, gram in enumerate(own) if gram in shared), key=len)
-            phrase = _phrase(text[found[longest[0]].start : found[longest[-1] + GRAM - 1].end])
+            phrase = excerpt(text[found[longest[0]].start : found[longest[-1] + GRAM - 1].end])
         return _Turn(number, keys, distinct, len(shared) / len(distinct), len(shared), phrase)
 
 
@@ -100,7 +100,8 @@ def _weight(turns: list[_Turn]) -> int:
     return sum(turn.repeated for turn in turns)
 
 
-def _phrase(text: str) -> str:
+def excerpt(text: str) -> str:
+    """As much of a repeated passage as a warning has room for."""
     text = text.strip()[: 4 * PHRASE_WIDTH]
     if not text:
         return "(an empty turn)"
