@@ -1,0 +1,85 @@
+"""`voicebleed analyze`: measure logs and transcripts."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from voicebleed.record.errors import VoicebleedError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from voicebleed.record.run import Run
+
+
+def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    parser = subparsers.add_parser(
+        "analyze",
+        help="measure logs and transcripts",
+        description="Measure run logs and transcripts: CSV, JSON Lines, OpenAI messages, ShareGPT, or lines of "
+        '"Name: text". Function-word coordination is pooled over all the files.',
+    )
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a log or a transcript")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON for each file, in order")
+    parser.add_argument(
+        "--meaning",
+        action="store_true",
+        help="add the measures that need a sentence encoder, which is slow to load",
+    )
+    parser.add_argument(
+        "--style-model", metavar="NAME", help="score style with this sentence-transformers model"
+    )
+    parser.add_argument(
+        "--split",
+        action="store_true",
+        help="take each conversation in a file as if it were a file of its own",
+    )
+    parser.set_defaults(handler=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from voicebleed.llm.encoder import load_encoder
+    from voicebleed.measures.coordination import Pool
+    from voicebleed.record.text import printable
+    from voicebleed.reports.analysis import analyze
+    from voicebleed.reports.table import print_pooled, print_table
+
+    # Every line carries the pooled figures, so all the files are read before the first is printed.
+    found = [each for file in args.files for each in _read(file, args.split)]
+    runs = [result for _, result in found if not isinstance(result, VoicebleedError)]
+    style = load_encoder(args.style_model) if runs and args.style_model is not None else None
+    meaning = load_encoder() if runs and args.meaning else None
+    pool, console = Pool(runs), Console(highlight=False)
+    for source, result in found:
+        if isinstance(result, VoicebleedError):
+            print(f"voicebleed: {printable(str(result))}", file=sys.stderr)
+            if args.json:
+                print(json.dumps({**source, "error": str(result)}), flush=True)
+        elif args.json:
+            print(
+                json.dumps({**source, **analyze(result, meaning=meaning, style=style, pool=pool)}), flush=True
+            )
+        else:
+            print_table(result, console, title=" ".join(source.values()), meaning=meaning, style=style)
+    if not args.json:
+        print_pooled(pool, console)
+    return 0 if len(runs) == len(found) else 2
+
+
+def _read(file: str, split: bool) -> Iterator[tuple[dict[str, str], Run | VoicebleedError]]:
+    from voicebleed.record.transcripts import read_run, read_runs
+
+    try:
+        if split:
+            for label, each in read_runs(Path(file)).items():
+                yield {"file": file, "conversation": label}, each
+        else:
+            yield {"file": file}, read_run(Path(file))
+    except VoicebleedError as error:
+        yield {"file": file}, error

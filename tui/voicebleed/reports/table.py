@@ -1,0 +1,243 @@
+"""A run's measures for the terminal. Every cell is `Text`, so nothing that was said is read as markup."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import ceil, floor
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from voicebleed.measures.coordination import Pool
+from voicebleed.measures.meaning import Encoder
+from voicebleed.measures.meters import Meters
+from voicebleed.measures.readings import Reading, SpeakerReading
+from voicebleed.record.run import Run
+from voicebleed.record.text import printable
+from voicebleed.reports.analysis import Record, pooled, summarize
+
+BARS = "▁▂▃▄▅▆▇█"
+PLAIN_BARS = "_.-:=+*#"
+MOST_PAIRS = 12
+MOST_BORROWINGS = 6
+NAME_WIDTH = 16
+# Blue and orange first: they stay apart under every common colour blindness.
+COLOURS = ("dodger_blue1", "dark_orange", "medium_orchid", "dark_cyan", "gold3", "indian_red")
+
+_Cell = str | Text
+
+
+def print_table(
+    run: Run,
+    console: Console,
+    *,
+    title: str = "",
+    meaning: Encoder | None = None,
+    style: Encoder | None = None,
+) -> None:
+    meters = Meters(run, style)
+    summary = summarize(run, meters, meaning, Pool(()))
+    count = len(run.turns)
+    points = min(count, max(console.width - 56, 8), 60)
+    readings = [meters.reading(ceil(count * step / points)) for step in range(1, points + 1)]
+    names = {
+        name: _name(name, COLOURS[index % len(COLOURS)]) for index, name in enumerate(summary["speakers"])
+    }
+    bars = PLAIN_BARS if console.options.ascii_only else BARS
+    console.rule(
+        _text(f"{title}, {count} turns" if title else f"{count} turns", "bold"), align="left", style="dim"
+    )
+    console.print(_text(summary["sentence"], "bold"))
+    for note in (*summary["notes"], *_reasons(summary)):
+        console.print(_text(note, "dim"))
+    for table in (
+        _meters(summary, readings, names, bars),
+        _toward(summary, names),
+        _adoption(summary, names),
+    ):
+        if table.row_count:
+            console.print(table)
+    closing = Table.grid(padding=(0, 2))
+    closing.add_column(style="bold", no_wrap=True)
+    for label, text in _closing(summary):
+        closing.add_row(f" {label}", text)
+    console.print("", closing, "")
+
+
+def print_pooled(pool: Pool, console: Console) -> None:
+    """Coordination and style matching, which are read over many files and not one."""
+    found = pooled(pool)
+    matching = {frozenset(each["speakers"]): each["value"] for each in found["style_matching"]}
+    rows = [
+        each
+        for each in sorted(found["coordination"], key=lambda each: -each["exchanges"])
+        if each["value"] is not None or frozenset((each["speaker"], each["toward"])) in matching
+    ]
+    if not rows:
+        return
+    table = _table("Replies", ">files", ">coordination", "95% interval", ">style matching")
+    for each in rows[:MOST_PAIRS]:
+        table.add_row(
+            _name(each["speaker"]) + " to " + _name(each["toward"]),
+            str(each["dialogues"]),
+            _number(each["value"], "+.3f"),
+            _interval(each["value_interval"], "+.3f"),
+            _number(matching.get(frozenset((each["speaker"], each["toward"])))),
+        )
+    _cut_short(table, len(rows))
+    console.rule(_text("Function words, pooled over all files", "bold"), align="left", style="dim")
+    if all(each["value"] is None for each in rows):
+        console.print(_text(f"Coordination {rows[0]['reason']}.", "dim"))
+    console.print(table)
+
+
+def sparkline(values: Sequence[float | None], low: float, high: float, bars: str = BARS) -> str:
+    """On the scale given, never the series' own, so that noise stays flat."""
+    step = (high - low) / len(bars)
+    return "".join(
+        " " if value is None else bars[min(max(int((value - low) / step), 0), len(bars) - 1)]
+        for value in values
+    )
+
+
+def _meters(summary: Record, readings: list[Reading], names: dict[str, Text], bars: str) -> Table:
+    table = _table("Style", ">now", "interval", f"turns 1 to {summary['turns']}", "")
+    meters: tuple[tuple[str, str, Callable[[SpeakerReading], float | None], float], ...] = (
+        ("pull", "+.2f", lambda each: each.recent_pull, 1),
+        ("displacement", ".2f", lambda each: each.displacement.value if each.displacement else None, 2),
+    )
+    for meter, form, read, least_top in meters:
+        series = {name: [read(reading.speakers[name]) for reading in readings] for name in names}
+        values = [value for each in series.values() for value in each if value is not None]
+        if not values:
+            continue
+        low, high = floor(2 * min(0, *values)) / 2, ceil(2 * max(least_top, *values)) / 2
+        scale = f"{bars[0]} {low:g} to {bars[-1]} {high:g}"
+        table.add_row(_text(meter.capitalize(), "bold"), "", "", _text(scale, "dim"))
+        for name, label in names.items():
+            speaker = summary["speakers"][name]
+            table.add_row(
+                label,
+                _number(speaker[meter], form),
+                _interval(speaker[f"{meter}_interval"], form),
+                Text(sparkline(series[name], low, high, bars), label.style),
+                _remark(meter, speaker),
+            )
+    return table
+
+
+def _remark(meter: str, speaker: Record) -> Text:
+    if meter == "pull":
+        return _text("moved" if speaker["moved"] else "", "bold")
+    noise = speaker["displacement_noise"]
+    return _text(f"noise {noise[1]:.2f}" if noise else "", "dim")
+
+
+def _toward(summary: Record, names: dict[str, Text]) -> Table:
+    table = _table("Pull", ">now", "interval")
+    pulls = [
+        (value, name, other, speaker["pull_toward_interval"][other])
+        for name, speaker in summary["speakers"].items()
+        for other, value in speaker["pull_toward"].items()
+        if value is not None and len(names) > 2
+    ]
+    for value, name, other, interval in sorted(pulls, key=lambda each: -each[0])[:MOST_PAIRS]:
+        table.add_row(
+            Text.assemble(names[name], " toward ", names[other]), f"{value:+.2f}", _interval(interval)
+        )
+    _cut_short(table, len(pulls))
+    return table
+
+
+def _adoption(summary: Record, names: dict[str, Text]) -> Table:
+    table = _table("Adoption", ">rate", "above chance", "borrowed most")
+    table.columns[-1].no_wrap = False
+    phrases: dict[tuple[str, str], list[str]] = {}
+    for each in sorted(summary["borrowings"], key=lambda each: -each["uses"]):
+        uses = f" ×{each['uses']}" if each["uses"] > 1 else ""
+        phrases.setdefault((each["taker"], each["source"]), []).append(each["phrase"] + uses)
+    rates = sorted(summary["adoption"], key=lambda each: -each["observed"]) if summary["turns"] > 1 else []
+    for each in rates[:MOST_PAIRS]:
+        excess, interval = each["above_chance"], each["above_chance_interval"]
+        borrowed = phrases.get((each["taker"], each["source"]), [])[:MOST_BORROWINGS]
+        table.add_row(
+            Text.assemble(names[each["taker"]], " from ", names[each["source"]]),
+            f"{each['observed']:.0%}",
+            _text("-", "dim") if excess is None else f"{excess:+.0%} (±{100 * (interval[1] - excess):.0f})",
+            _text(", ".join(borrowed), str(names[each["source"]].style)),
+        )
+    _cut_short(table, len(rates))
+    return table
+
+
+def _reasons(summary: Record) -> Iterator[str]:
+    """Why a meter is blank, once for all the speakers that share a reason."""
+    blank: dict[str, list[str]] = {}
+    for name, speaker in summary["speakers"].items():
+        if speaker["reason"] and all(value is None for value in speaker["pull_toward"].values()):
+            blank.setdefault(speaker["reason"].rstrip("."), []).append(name)
+    for reason, names in blank.items():
+        yield f"No pull for {', '.join(names)}: {reason}."
+    if any(each["observed"] and each["chance"] is None for each in summary["adoption"]):
+        yield "Adoption can be set against chance only for a speaker with baseline samples."
+
+
+def _closing(summary: Record) -> Iterator[tuple[str, Text]]:
+    collapse, warning, meaning = summary["collapse"], summary["warning"], summary["meaning"]
+    if collapse:
+        after = {"clear": "; recovered", "at_risk": "; at risk at the end", "collapsed": ""}[warning["level"]]
+        yield "Collapse", _text(f'from turn {collapse["onset"]}, "{collapse["phrase"]}"{after}', "bold red")
+    elif warning["level"] == "at_risk":
+        kind = "rewording" if warning["paraphrase"] else "repeating"
+        yield (
+            "Collapse",
+            _text(f'at risk from turn {warning["onset"]}, {kind} "{warning["phrase"]}"', "yellow"),
+        )
+    else:
+        yield "Collapse", _text("none")
+    shares = {name: each["repeated"] for name, each in summary["speakers"].items()}
+    if any(shares.values()):
+        yield "Repeated", _text(_listed(shares, ".0%") + " of their text")
+    if likeness := _listed({name: meaning[name.lower()] for name in ("cosine", "Jaccard", "BLEU")}):
+        yield "Meaning", _text(f"{likeness} between successive turns")
+    if moved := _listed(meaning["displacement"]):
+        yield "", _text(f"displacement: {moved}")
+
+
+def _table(*headers: str) -> Table:
+    """A header that starts with ">" is set to the right."""
+    table = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, title=" ", collapse_padding=True, padding=(0, 0, 0, 1)
+    )
+    for header in headers:
+        table.add_column(
+            header.lstrip(">"), justify="right" if header.startswith(">") else "left", no_wrap=True
+        )
+    return table
+
+
+def _cut_short(table: Table, pairs: int) -> None:
+    if pairs > table.row_count:
+        table.add_row(_text(f"{pairs - table.row_count} more in --json", "dim"))
+
+
+def _listed(values: dict[str, float | None], form: str = ".2f") -> str:
+    return ", ".join(f"{name} {value:{form}}" for name, value in values.items() if value is not None)
+
+
+def _number(value: float | None, form: str = ".2f") -> _Cell:
+    return _text("-", "dim") if value is None else format(value, form)
+
+
+def _interval(ends: Sequence[float | None] | None, form: str = "+.2f") -> Text:
+    return _text("" if not ends or None in ends else f"{ends[0]:{form}} to {ends[1]:{form}}", "dim")
+
+
+def _name(name: str, style: str = "") -> Text:
+    text = _text(name, style)
+    text.truncate(NAME_WIDTH, overflow="ellipsis")
+    return text
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(" ".join(text.split())), style)
