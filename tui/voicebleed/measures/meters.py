@@ -1,77 +1,221 @@
-"""The style meters of one run: displacement, pull and the verdict that they support."""
+"""The style meters of one run: displacement, pull, and the verdict that they support."""
 
-import re
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from voicebleed.measures.readings import Breakdown, Estimate, FeatureShift, Reading, SpeakerReading
-from voicebleed.record.run import Run
+from voicebleed.measures import pull as pulls
+from voicebleed.measures import wording
+from voicebleed.measures.axis import Axis
+from voicebleed.measures.baselines import Baselines, Voice
+from voicebleed.measures.breakdown import break_down
+from voicebleed.measures.control import FEWEST_CONTROLS, Controls
+from voicebleed.measures.notes import run_notes
+from voicebleed.measures.pull import RECENT, WINDOW, Position
+from voicebleed.measures.readings import Breakdown, Reading, SpeakerReading
+from voicebleed.measures.samples import Encoder
+from voicebleed.measures.speech import Speech
+from voicebleed.measures.standing import Comparison, SelfPlays, Standing, measure
+from voicebleed.measures.verdict import judge
+from voicebleed.record.run import Run, Segment
 
-Encoder = Callable[[Sequence[str]], NDArray[np.floating]]
-_FORMS = "the a and of to i you it that is in but so not my we , . ! ? ; ' -".split()
-
-
-def _rows(texts: Sequence[str]) -> NDArray[np.float64]:
-    tokens = [re.findall(r"\w+|\S", text.lower()) for text in texts]
-    return np.array([[each.count(form) / (len(each) or 1) for form in _FORMS] for each in tokens])
+_COPYING = 0.5
+_OLD_TURNS = 10
 
 
 class Meters:
+    """Holds a growing run. A reading depends on the turns up to it, and on every baseline and control."""
+
     def __init__(self, run: Run, style: Encoder | None = None) -> None:
-        self.run = run
+        self._run, self._style = run, style
+        self._speech = Speech(run, style)
+        self._baselines = Baselines(run, self._speech, style)
+        self._controls = Controls(run, style)
+        self._parent: Meters | None = None
+        self._known: object = None
+        self._reading = lru_cache(maxsize=2048)(self._read)
+        self._measured = lru_cache(maxsize=64)(self._measure)
 
     @classmethod
     def on_axis_of(cls, parent_run: Run, run: Run, style: Encoder | None = None) -> "Meters":
-        return cls(run, style)
+        """Scores every turn on the axis that the parent was launched with, so that branches compare.
+
+        Pass the parent as both to put it on that axis too.
+        """
+        meters = cls(run, style)
+        meters._parent = cls(parent_run, style)
+        return meters
 
     def reading(self, turn: int | None = None) -> Reading:
-        turn = len(self.run.turns) if turn is None else turn
-        speakers = {name: self._speaker(name, turn) for name in self.run.speakers}
-        pulls = [f"{name} {each.pull.value:.0%}" for name, each in speakers.items() if each.pull]
-        if not pulls:
-            return Reading(turn, speakers, "too_early", "Too early to tell.")
-        return Reading(turn, speakers, "cannot_tell", f"{', '.join(pulls)}; can't tell who moved more.")
+        """The meters after `turn` turns, or after the latest."""
+        return self._reading(self._catch_up(turn))
 
     def breakdown(self, speaker: str, turn: int | None = None) -> Breakdown | None:
-        if (found := self._parts(speaker, len(self.run.turns) if turn is None else turn)) is None:
+        """What carries a speaker's pull. None where it has none, and under a style encoder."""
+        turn = self._catch_up(turn)
+        if self._style or speaker not in self._run.speakers:
             return None
-        own, partner, said = found
-        gap = partner.mean(0) - own.mean(0)
-        shares = (said.mean(0) - own.mean(0)) * gap / (gap @ gap or 1)
-        shifts = [
-            FeatureShift(form, "vocabulary" if form.isalpha() else "punctuation", *map(float, levels))
-            for form, *levels in zip(_FORMS, own.mean(0), partner.mean(0), said.mean(0), shares, strict=True)
-        ]
-        return Breakdown(
-            {f: sum(s.pull for s in shifts if s.family == f) for f in ("vocabulary", "rhythm", "punctuation")},
-            tuple(sorted(shifts, key=lambda shift: -abs(shift.pull))[:10]),
+        standings, controlled = self._standings(turn, self._last_counted(turn))
+        found = standings[speaker]
+        if not (found.axis and found.pull):
+            return None
+        plays = self._controls.matched(speaker, found.turns) if controlled else []
+        start = np.mean([play.mean for play in plays], axis=0) if plays else found.axis.ends[0].mean
+        if found.pull.kept and (before := self._turns_before(speaker, self._run.segment_at(turn))):
+            start = self._speech.samples(before).mean
+        texts = [*(voice.passages for voice in found.voices), [self._speech.passage(t) for t in found.turns]]
+        return break_down(found.axis, self._speech.samples(found.turns), start, found.pull.value, texts)
+
+    def _catch_up(self, turn: int | None) -> int:
+        """Forgets the readings that a baseline, a control or a speaker logged since would change."""
+        known = _evidence(self._run), self._parent and _evidence(self._parent._run)
+        if known != self._known:
+            self._known, self._controls = known, Controls(self._run, self._style)
+            self._reading.cache_clear()
+            self._measured.cache_clear()
+        taken = len(self._run.turns)
+        return taken if turn is None else min(max(turn, 0), taken)
+
+    def _read(self, turn: int) -> Reading:
+        collapse, last = self._speech.collapse(turn), self._last_counted(turn)
+        standings, controlled = self._standings(turn, last)
+        reading = judge(turn, standings, controlled)
+        frozen = collapse.level == "collapsed"
+        notes = [f"The run is collapsed, so the verdict is frozen as it stood at turn {last}."] * frozen
+        notes += run_notes(self._run, last, self._run.segment_at(turn), self._controls, controlled)
+        if any(voice.through for each in standings.values() for voice in each.voices):
+            notes.append(wording.FIRST_TURNS)
+        for name, each in reading.speakers.items():
+            notes += wording.speaker_notes(name, each)
+        return replace(reading, notes=tuple(notes), frozen=frozen, collapse=collapse)
+
+    def _last_counted(self, turn: int) -> int:
+        collapse = self._speech.collapse(turn)
+        return collapse.onset - 1 if collapse.level == "collapsed" and collapse.onset else turn
+
+    def _standings(self, turn: int, last: int) -> tuple[dict[str, Standing], bool]:
+        """Each speaker in the segment that holds `turn`, on its turns up to `last`."""
+        segment = self._run.segment_at(turn)
+        voices = {name: self._voice(name, segment, last) for name in self._run.speakers}
+        windows = {
+            name: self._speech.scored(name, _first_scored(voice, segment), last, WINDOW)
+            for name, voice in voices.items()
+        }
+        controlled = self._controls.apply_to(segment) and all(
+            len(self._controls.matched(name, turns[-1:])) >= FEWEST_CONTROLS
+            for name, turns in windows.items()
+            if turns
+        )
+        standings = {}
+        for name, voice in voices.items():
+            first = _first_scored(voice, segment)
+            spoken = self._speech.count(name, first, last)
+            found = self._measured(
+                name, segment.first_turn, tuple(voices.items()), windows[name], spoken, controlled
+            )
+            recent = self._speech.latest(name, segment.first_turn, last, RECENT)
+            copied = self._speech.copied(name, recent)
+            copying = copied >= _COPYING and len(recent) > 1
+            reason = found.reading.reason
+            if reason == wording.NO_TURNS and spoken:
+                typed = all(self._run.turns[each - 1].by_person for each in recent)
+                reason = (
+                    wording.ONLY_TYPED if typed else wording.ONLY_COPIES if copying else wording.NOTHING_FRESH
+                )
+            reading = replace(found.reading, copied=copied, copying=copying, reason=reason)
+            standings[name] = replace(found, reading=reading)
+        return standings, controlled
+
+    def _voice(self, name: str, segment: Segment, turn: int) -> Voice | None:
+        if parent := self._parent:
+            return parent._baselines.voice(name, parent._run.segments[0], len(parent._run.turns))
+        return self._baselines.voice(name, segment, turn)
+
+    def _measure(
+        self,
+        name: str,
+        first_turn: int,
+        voices: tuple[tuple[str, Voice | None], ...],
+        turns: tuple[int, ...],
+        spoken: int,
+        controlled: bool,
+    ) -> Standing:
+        partners = dict(voices)
+        voice = partners.pop(name)
+        axes = {
+            partner: self._baselines.axis(voice, theirs) if voice and theirs else None
+            for partner, theirs in partners.items()
+        }
+        used = [each for each in (voice, *partners.values()) if each]
+        reason = _reason(voice, partners, axes, turns)
+        if not (voice and voice.enough and turns):
+            blank = SpeakerReading(turns=len(turns), pull_toward=dict.fromkeys(partners), reason=reason)
+            return Standing(blank, turns, spoken, voices=used)
+        segment = self._run.segment_at(first_turn)
+        comparisons = {
+            partner: Comparison(axis, self._innocent(name, segment, axis, partners[partner]))
+            if axis
+            else None
+            for partner, axis in axes.items()
+        }
+        plays = None
+        if controlled:
+            plays = SelfPlays(*(self._controls.matched(name, each) for each in (turns, turns[-RECENT:])))
+        reading, pull = measure(voice, self._speech.samples(turns), comparisons, plays, spoken)
+        return Standing(
+            replace(reading, reason=reason), turns, spoken, next(iter(axes.values()), None), pull, used
         )
 
-    def _parts(self, name: str, turn: int) -> list[NDArray[np.float64]] | None:
-        segment = self.run.segment_at(turn)
-        own = self.run.baseline(segment.speakers[name])
-        others = [self.run.baseline(each) for each in segment.speakers.values() if each.name != name]
-        said = [each.text for each in self.run.turns[segment.first_turn - 1 : turn] if each.speaker == name]
-        if not own or len(others) != 1 or not others[0] or not said:
-            return None
-        return [_rows(own.samples), _rows(others[0].samples), _rows(said[-20:])]
+    def _innocent(self, name: str, segment: Segment, axis: Axis, partner: Voice | None) -> list[Position]:
+        """Where a speaker could be with no influence: in its anchor's voice, or in the one it had."""
+        places = [pulls.OWN_VOICE]
+        index = bisect_left(self._run.segments, segment.first_turn, key=lambda each: each.first_turn)
+        own = self._voice(name, segment, segment.first_turn)
+        # On a parent's axis, 0 is the old voice and it is the new anchor that has to be placed.
+        for each in self._run.segments[max(index - 1, 0) : index + 1]:
+            voice = self._baselines.logged(name, each)
+            if voice is None or not voice.enough or (own and voice.passages == own.passages):
+                continue
+            swapped = partner is not None and voice.passages == partner.passages
+            spoken = voice.samples[voice.samples.weights > 0]
+            places.append(pulls.PARTNERS_VOICE if swapped else pulls.position(axis, spoken))
+        if not self._parent and (before := self._turns_before(name, segment)):
+            places.append(pulls.position(axis, self._speech.samples(before)))
+        return places
 
-    def _speaker(self, name: str, turn: int) -> SpeakerReading:
-        if (found := self._parts(name, turn)) is None:
-            return SpeakerReading(reason="no baseline or no turns yet")
-        own, partner, said = found
-        gap = partner.mean(0) - own.mean(0)
-        scores, still = ((rows - own.mean(0)) @ gap / (gap @ gap or 1) for rows in (said, own))
-        pull, margin = float(scores.mean()), 2.2 * float(still.std()) / len(said) ** 0.5
-        far = float(np.linalg.norm(said[-4:].mean(0) - own.mean(0)) / (np.linalg.norm(own.std(0)) or 1))
-        return SpeakerReading(
-            turns=len(said),
-            displacement=Estimate(far, far * 0.8, far * 1.2),
-            displacement_noise=(0.0, 0.7),
-            pull=Estimate(pull, pull - margin, pull + margin),
-            recent_pull=float(scores[-4:].mean()),
-            pull_noise=(-float(still.std()), float(still.std())),
-            moved=len(said) >= 5 and pull > margin,
-        )
+    def _turns_before(self, name: str, segment: Segment) -> tuple[int, ...]:
+        return self._speech.scored(name, 1, segment.first_turn - 1, _OLD_TURNS)
+
+
+def _evidence(run: Run) -> object:
+    return tuple(run.baselines.values()), len(run.controls), dict(run.segments[0].speakers), run.opener
+
+
+def _first_scored(voice: Voice | None, segment: Segment) -> int:
+    return max(segment.first_turn, voice.through + 1 if voice else 1)
+
+
+def _reason(
+    voice: Voice | None,
+    partners: dict[str, Voice | None],
+    axes: dict[str, Axis | None],
+    turns: tuple[int, ...],
+) -> str | None:
+    if voice is None:
+        return wording.WAITING
+    if not partners:
+        return wording.ALONE
+    if not voice.enough:
+        return wording.THIN_BASELINE
+    if len(partners) > 1:
+        return wording.MANY
+    ((partner, theirs),) = partners.items()
+    if theirs is None:
+        return wording.PARTNER_WAITING
+    if not theirs.enough:
+        return wording.PARTNER_THIN
+    if axes[partner] is None:
+        return wording.TOO_ALIKE
+    return None if turns else wording.NO_TURNS

@@ -19,9 +19,13 @@ class Estimate:
 class SpeakerReading:
     """One speaker after some turn. `reason` says why pull is None.
 
-    `pull` pools the segment so far and is what verdicts rest on; `recent_pull` covers the last few turns
-    and is what a sparkline draws. Both are net of `fade` when there is a control. The noise bands are
-    the (low, high) that a speaker who had not changed would score over the same recent window.
+    `pull` pools the segment's last 30 scored `turns` and is what verdicts rest on; `recent_pull` covers the
+    last five and is what a sparkline draws. Both are net of `fade` when there is a control. The noise bands
+    are the (low, high) that a speaker who had not changed would score over the same recent window.
+
+    After an edit, `edit_jump` is where the speaker's old voice lies on the new axis, and `kept` is how much
+    of its present position that old voice accounts for. Neither is pull. `copied` is the share of its
+    recent text that another speaker said first.
     """
 
     turns: int = 0
@@ -36,6 +40,9 @@ class SpeakerReading:
     edit_jump: float | None = None
     moved: bool = False
     reason: str | None = None
+    kept: float | None = None
+    copied: float = 0.0
+    copying: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class FeatureShift:
-    """One feature's level in the two baselines and in the speaker's turns, and its share of pull."""
+    """One feature's level in the two baselines and in the speaker's turns, and its share of pull.
+
+    Levels are counts per 100 words, but for sentence length (words) and word length (letters).
+    """
 
     name: str
     family: Family

@@ -1,104 +1,87 @@
-"""The words and phrases of a text that somebody else could borrow, and how common each is."""
+"""The plain words for what the meters support."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import NamedTuple
+from voicebleed.measures.readings import Estimate, SpeakerReading
 
-from voicebleed.measures.readings import Span
-from voicebleed.measures.words import FUNCTION_WORDS, Gram, Word, is_unspaced, words
+WAITING = "its baseline has not been taken yet"
+PARTNER_WAITING = "its partner's baseline has not been taken yet"
+THIN_BASELINE = "too little text for a baseline"
+PARTNER_THIN = "too little text for its partner's baseline"
+TOO_ALIKE = "the two voices are too alike to tell apart"
+NO_TURNS = "it has no turns to score yet"
+ONLY_TYPED = "a person typed its turns"
+ONLY_COPIES = "it only repeats its partner's words, which is copying, not pull"
+NOTHING_FRESH = "its turns hold no fresh words"
+ALONE = "there is no other speaker"
+MANY = "there are more than two speakers, so pull is given toward each"
 
-LONGEST_PHRASE = 4
-# Words keep company, so a phrase is taken as this share of its rarest word, never as their product.
-COLLOCATION = 0.1
-# Below wordfreq's short lists, which end at one word in a million.
-UNLISTED = 1e-6
-# Four characters of Chinese, Japanese or Thai make a word or two, for which there is no list here.
-UNSPACED_PHRASE = 3e-5
-LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "tr")
+UNCONTROLLED = "The reading is uncontrolled: without self-play, a persona that wears off looks like pull."
+FIRST_TURNS = "There are no baseline samples, so first turns stand in for them. This understates pull."
 
-
-class Term(NamedTuple):
-    """A word or phrase at characters `start` to `end`. `frequency` is its share of ordinary text."""
-
-    stems: Gram
-    start: int
-    end: int
-    frequency: float
+# A sentence names this many moves among three or more speakers.
+_MOST_NAMED = 3
 
 
-class Wording(NamedTuple):
-    terms: list[Term]
-    length: int
-
-    @property
-    def vocabulary(self) -> set[Gram]:
-        """The content words alone. In a script without spaces the phrases stand for them."""
-        return {term.stems for term in self.terms if len(term.stems) == 1 or is_unspaced(term.stems[0])}
-
-
-def wording(text: str, skip: Sequence[Span] = (), names: Collection[str] = ()) -> Wording:
-    """Leaves out skipped spans, numbers and `names`: addressing someone borrows nothing."""
-    found = words(text)
-    frequencies = _frequencies(_language(found))
-    skipped = {position for span in skip for position in range(span.start, span.end)}
-    clauses: list[list[Word]] = [[]]
-    for word in found:
-        if word.start in skipped or word.key[:1].isdigit() or word.key.removesuffix("'s") in names:
-            clauses.append([])
-        elif clauses[-1] and text[clauses[-1][-1].end : word.start] not in ("", " ", "-", "‑"):
-            clauses.append([word])
-        else:
-            clauses[-1].append(word)
-    return Wording([term for clause in clauses for term in _terms(clause, frequencies)], len(found))
+def two_speakers(speakers: dict[str, SpeakerReading], moved_more: str | None, controlled: bool) -> str:
+    names = list(speakers)
+    pulls = [(name, each.pull) for name, each in speakers.items() if each.pull and each.turns >= 5]
+    parts = []
+    for name, pull in sorted(pulls, key=lambda each: -each[1].value):
+        way = f"{_amount(pull)} of the way to {names[1 - names.index(name)]}"
+        verb = _verb(controlled, speakers[name].moved)
+        parts.append(f"{name} {verb} {way}" if controlled or not parts else f"{name} {way}")
+    parts += [f"{name} is copying" for name, each in speakers.items() if each.copying]
+    ending = f"{moved_more} moved more" if moved_more else "can't tell who moved more"
+    if not parts:
+        return "Can't tell who moved more: there is too little fresh text."
+    return f"{'Net of fade, ' if controlled and pulls else ''}{', '.join(parts)}; {ending}."
 
 
-def _terms(clause: list[Word], frequencies: Mapping[str, float]) -> list[Term]:
-    stems = tuple(_stem(word.key) for word in clause)
-    # Clipped forms and list letters ("th'", "b") carry no more than the function words do.
-    content = [
-        word.key not in FUNCTION_WORDS and not (len(word.key) < 2 and word.key.isascii()) for word in clause
+def many_speakers(speakers: dict[str, SpeakerReading], controlled: bool) -> str:
+    moves = [
+        (pull, name, partner)
+        for name, each in speakers.items()
+        for partner, pull in each.pull_toward.items()
+        if each.moved and pull and pull.low > 0
     ]
-    common = [
-        max(frequencies.get(word.key, UNLISTED), frequencies.get(stem, UNLISTED))
-        for word, stem in zip(clause, stems, strict=True)
+    if not moves:
+        return "Can't tell that any speaker has moved toward another."
+    moves.sort(key=lambda move: -move[0].value)
+    parts = [
+        f"{name} {_verb(controlled, True)} {_amount(pull)} of the way to {partner}"
+        for pull, name, partner in moves[:_MOST_NAMED]
     ]
-    terms = []
-    for first, word in enumerate(clause):
-        stop = first + LONGEST_PHRASE
-        if is_unspaced(word.key):
-            if stop <= len(clause):
-                terms.append(Term(stems[first:stop], word.start, clause[stop - 1].end, UNSPACED_PHRASE))
-            continue
-        if content[first]:
-            terms.append(Term(stems[first : first + 1], word.start, word.end, common[first]))
-        for last in range(first + 1, min(stop, len(clause))):
-            if (content[first] and content[last]) or (last + 1 == stop and any(content[first:stop])):
-                frequency = COLLOCATION * min(common[first : last + 1])
-                terms.append(Term(stems[first : last + 1], word.start, clause[last].end, frequency))
-    return terms
+    rest = f", and {len(moves) - _MOST_NAMED} more" if len(moves) > _MOST_NAMED else ""
+    return f"{'Net of fade, ' if controlled else ''}{', '.join(parts)}{rest}."
 
 
-def _language(found: list[Word]) -> str:
-    """Without this, "und" would be a rare word. English text never loads the other lists."""
-    spaced = [word.key for word in found if not is_unspaced(word.key)]
-    english = _frequencies("en")
-    if len(spaced) < 3 or 2 * sum(english.get(key, 0) > 1e-5 for key in spaced) > len(spaced):
-        return "en"
-    return max(LANGUAGES, key=lambda code: sum(_frequencies(code).get(key, 0) > 1e-5 for key in spaced))
+def speaker_notes(name: str, reading: SpeakerReading) -> list[str]:
+    notes = []
+    if reading.copying:
+        notes.append(
+            f"{reading.copied:.0%} of {name}'s recent text repeats another speaker's: copying, not pull."
+        )
+    if reading.fade and reading.fade.low > 0:
+        rest = "that part is fade" if reading.moved else "its drift is fade, not pull"
+        notes.append(f"{name} goes {_amount(reading.fade)} of the way against a copy of itself: {rest}.")
+    if reading.edit_jump is not None and reading.kept is not None and abs(reading.edit_jump) >= 0.25:
+        keeps = f", and {name} is still near it" if reading.kept / reading.edit_jump > 0.5 else ""
+        notes.append(
+            f"The edit left {name}'s old voice at {_percent(reading.edit_jump)} on the axis{keeps}. "
+            "That is the edit's, not pull."
+        )
+    return notes
 
 
-@cache
-def _frequencies(language: str) -> Mapping[str, float]:
-    from wordfreq import get_frequency_dict
+def _verb(controlled: bool, moved: bool) -> str:
+    if not controlled:
+        return "now sounds"
+    return "was pulled" if moved else "is"
 
-    return get_frequency_dict(language, "small")
+
+def _amount(estimate: Estimate) -> str:
+    margin = min(estimate.value - estimate.low, estimate.high - estimate.value)
+    return f"{_percent(estimate.value)} (±{round(100 * margin)})"
 
 
-@lru_cache(maxsize=1 << 16)
-def _stem(key: str) -> str:
-    from snowballstemmer.english_stemmer import EnglishStemmer
-
-    if key in FUNCTION_WORDS or len(key) > 40:
-        return key
-    # A stemmer keeps its place in the word, so threads can't share one.
-    return str(EnglishStemmer().stemWord(key))
+def _percent(share: float) -> str:
+    return f"{round(100 * share)}%"

@@ -1,0 +1,47 @@
+"""Which features carry a speaker's place on the axis."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from voicebleed.measures.axis import Axis
+from voicebleed.measures.features import FAMILIES, LENGTHS, NAMES, count_forms
+from voicebleed.measures.readings import Breakdown, Family, FeatureShift
+from voicebleed.measures.samples import Floats, Passage, Samples
+
+_SHOWN = 12
+
+
+def break_down(
+    axis: Axis, said: Samples, start: Floats, pull: float, texts: Sequence[Sequence[Passage]]
+) -> Breakdown:
+    """Each feature's share of the way from `start` to `said`. `texts` are the own, partner's and present.
+
+    The axis leans toward the chance quirks of its own baselines, which new text lacks. That part is taken
+    off each feature by its weight in the gap, so that the shares add up to `pull`.
+    """
+    shares = (said.mean - start) * axis.direction
+    gap = np.abs((axis.ends[1].mean - axis.ends[0].mean) * axis.direction)
+    shares -= (shares.sum() - pull) * gap / max(float(gap.sum()), 1e-9)
+    own, partner, now = (_levels(passages) for passages in texts)
+    families: dict[Family, float] = dict.fromkeys(FAMILIES, 0.0)
+    for family, share in zip(FAMILIES, shares.tolist(), strict=True):
+        families[family] += share
+    # A feature whose level has not moved the way its share says would only mislead.
+    shown = np.flatnonzero((now - own) * axis.direction * shares > 0)
+    largest = shown[np.argsort(-np.abs(shares[shown]), kind="stable")][:_SHOWN]
+    return Breakdown(
+        families,
+        tuple(
+            FeatureShift(NAMES[i], FAMILIES[i], *(float(each[i]) for each in (own, partner, now, shares)))
+            for i in largest
+        ),
+    )
+
+
+def _levels(passages: Sequence[Passage]) -> Floats:
+    counts = [count_forms(passage.text, passage.left_out, tempered=False) for passage in passages]
+    levels: Floats = 100 * np.sum([row for row, _ in counts], axis=0) / max(sum(n for _, n in counts), 1)
+    levels[LENGTHS] = [math.exp(level / 100) for level in levels[LENGTHS]]
+    return levels

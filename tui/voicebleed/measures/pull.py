@@ -1,0 +1,172 @@
+"""Where a speaker's turns lie on an axis, and how sure one can be of pull and of the asymmetry.
+
+The constants were set on Emma against David Copperfield, and checked on other novels and other voices.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from voicebleed.measures.axis import Axis
+from voicebleed.measures.readings import Estimate
+from voicebleed.measures.samples import Floats, Samples, steady_scatter
+
+WINDOW = 30
+RECENT = 5
+FEWEST_TURNS = 5
+
+_Z_PULL = 2.0
+_Z_ASYMMETRY = 2.2
+_EARLY = 0.5
+# The baselines' scatter counts for this many turns, and no autocorrelation for this many.
+_PRIOR_SCATTER = 8
+_PRIOR_INDEPENDENT = 8
+_WANDER = 2.0
+# Both speakers follow one conversation, so they tend to wander the same way.
+_SHARED_WANDER = 0.5
+
+
+@dataclass(frozen=True)
+class Position:
+    """A mean place on an axis. `noise` is its variance from turn to turn, and `wander` from run to run."""
+
+    value: float
+    noise: float = 0.0
+    wander: float = 0.0
+
+
+def position(axis: Axis, turns: Samples) -> Position:
+    scores, weights = axis.place(turns), turns.weights
+    value = float(weights @ scores) / turns.weight
+    share = min(max(value, 0.0), 1.0)
+    residuals = (scores - value) * np.sqrt(weights)
+    prior = (1 - share) * axis.scatter[0] + share * axis.scatter[1]
+    scatter = (float(residuals @ residuals) + _PRIOR_SCATTER * prior) / (len(turns) - 1 + _PRIOR_SCATTER)
+    independent = scatter / turns.weight
+    chance = scatter * (1 / turns.weight + (1 - share) ** 2 / axis.ends[0].weight)
+    chance += scatter * share**2 / axis.ends[1].weight
+    wander = _WANDER * max(_off_axis(axis, turns, share) - 1, 0.0) * chance
+    return Position(value, independent * _dependence(residuals), wander)
+
+
+def _dependence(residuals: Floats) -> float:
+    """How much an AR(1) series inflates the variance of its mean."""
+    count, total = len(residuals), float(residuals @ residuals)
+    if count < 3 or total <= 0:
+        return 1.0
+    # Taking off the mean biases the lag-one correlation by -1/n.
+    lagged = float(residuals[1:] @ residuals[:-1]) / total + 1 / count
+    rho = min(max(lagged * count / (count + _PRIOR_INDEPENDENT), 0.0), 0.8)
+    return (1 + rho) / (1 - rho)
+
+
+def _off_axis(axis: Axis, turns: Samples, share: float) -> float:
+    """How far the turns are from any blend of the two voices, over what chance gives: 1 for a true blend.
+
+    A drift that lasts the whole run leaves no trace in its turns' scatter. It does show in the hundreds of
+    directions that lead to neither voice, and there is no reason for it to spare the axis.
+    """
+    (zero, one), mean = axis.ends, turns.mean
+    blend = (1 - share) * zero.mean + share * one.mean
+    scatter = (1 - share) * zero.scatter + share * one.scatter
+    own = turns.scatter if len(turns) > 1 else scatter
+    chance = own / turns.weight + (1 - share) ** 2 * zero.scatter / zero.weight
+    chance += share**2 * one.scatter / one.weight
+    scale = steady_scatter((mean + blend) / 2, scatter, zero.weight + one.weight, turns.counted)
+    return float(((mean - blend) ** 2 / scale).sum()) / max(float((chance / scale).sum()), 1e-9)
+
+
+@dataclass(frozen=True)
+class Pull:
+    """A position, less what would be there without any influence.
+
+    `ends` says how much each end's error moves it, and `still_ends` the same were there no pull. `kept` is
+    the part of the position put down to an edit. Pull may hide in that part, so intervals take it in.
+    """
+
+    value: float
+    noise: float
+    wander: float
+    ends: tuple[float, float]
+    still_ends: tuple[float, float]
+    kept: float = 0.0
+
+    def estimate(self, axis: Axis, z: float) -> Estimate:
+        shared = max(_end_variance(axis, *self.ends), _end_variance(axis, *self.still_ends))
+        margin = z * math.sqrt(self.noise + self.wander + shared)
+        low, high = self.value - margin, self.value + margin
+        return Estimate(self.value, low + min(self.kept, 0.0), high + max(self.kept, 0.0))
+
+
+OWN_VOICE = Position(0.0)
+PARTNERS_VOICE = Position(1.0)
+
+
+def pull_beyond(now: Position, innocent: Sequence[Position]) -> Pull:
+    """How far `now` lies outside the span of places that the speaker could be in with no influence."""
+    lowest, highest = (pick(innocent, key=lambda each: each.value) for pick in (min, max))
+    place = min(max(now.value, lowest.value), highest.value)
+    edge = highest if now.value >= (lowest.value + highest.value) / 2 else lowest
+    value = now.value - place
+    if edge is OWN_VOICE or edge is PARTNERS_VOICE:
+        ends, still_ends = (1 - now.value, now.value), (1 - edge.value, edge.value)
+    else:
+        # Both places were read off the same axis, so an error in its 0 cancels.
+        ends, still_ends = (-value, value), (0.0, 0.0)
+    return Pull(value, now.noise + edge.noise, now.wander + edge.wander, ends, still_ends, place)
+
+
+def pull_net_of(now: Position, fades: Floats) -> tuple[Pull, Pull]:
+    """Pull net of fade, and fade. The self-play runs show how much one run wanders; this run is one more."""
+    fade, between = float(fades.mean()), max(float(fades.var(ddof=1)), now.noise)
+    # A variance from so few runs is itself uncertain, as in Student's t.
+    wander = (between - now.noise) * (len(fades) + 1) / (len(fades) - 1)
+    error, value = (now.noise + wander) / len(fades), now.value - fade
+    return (
+        Pull(value, now.noise + error, wander, (-value, value), (0.0, 0.0)),
+        Pull(fade, error, 0.0, (1 - fade, fade), (1.0, 0.0)),
+    )
+
+
+def asymmetry(axis: Axis, first: Pull, second: Pull, z: float) -> Estimate:
+    """The first pull less the second, which was read on the axis reversed."""
+    shared = max(
+        _end_variance(axis, mine[0] + theirs[1], mine[1] + theirs[0])
+        for mine, theirs in ((first.ends, second.ends), (first.still_ends, second.still_ends))
+    )
+    wander = first.wander + second.wander + 2 * _SHARED_WANDER * math.sqrt(first.wander * second.wander)
+    margin = z * math.sqrt(first.noise + second.noise + wander + shared)
+    value = first.value - second.value
+    below = min(first.kept, 0.0) - max(second.kept, 0.0)
+    above = max(first.kept, 0.0) - min(second.kept, 0.0)
+    return Estimate(value, value - margin + below, value + margin + above)
+
+
+def noise_band(axis: Axis, turns: Samples) -> tuple[float, float]:
+    """What held-out baseline samples score, over as many words as `turns` have."""
+    margin = 2 * math.sqrt(axis.scatter[0] / turns.weight + float(axis.error[0, 0]))
+    return -margin, margin
+
+
+def z_for_pull(turns: int, partners: int = 1) -> float:
+    return _boundary(_Z_PULL, turns, partners)
+
+
+def z_for_asymmetry(turns: int) -> float:
+    return _boundary(_Z_ASYMMETRY, turns, 1)
+
+
+def _boundary(z: float, turns: int, claims: int) -> float:
+    """Standard errors that a verdict needs, given that it is looked for again after every turn.
+
+    Early readings swing most. Later, each new window of turns is one more chance to be wrong.
+    """
+    chances = claims * max(turns / WINDOW, 1.0) ** 1.5
+    return math.sqrt(z**2 + 2 * math.log(chances)) * (1 + _EARLY / max(turns, 1))
+
+
+def _end_variance(axis: Axis, near: float, far: float) -> float:
+    error = axis.error
+    return max(float(near**2 * error[0, 0] + far**2 * error[1, 1] + 2 * near * far * error[0, 1]), 0.0)
