@@ -20,7 +20,7 @@ MAX_EXPANDED_CHARACTERS = 16 << 20
 # Keys that hold sentences, in which "#", ":" and "*" are far likelier to be text than syntax.
 _PROSE = re.compile(
     r"anchors?|system(_?(prompt|message|instructions?))?|prompt|instructions?|persona(lity)?|scenario"
-    r"|description|definition|text|message|question|openers?"
+    r"|description|definition|text|message|question|openers?|inject|probe|say|edit"
 )
 _ENTRY = re.compile(r"( *(?:- +)?)(\w[\w -]*):[ \t\xa0]+(\S.*)")
 _COMMENT = re.compile(r"[ \t]*(#.*)")

@@ -1,0 +1,80 @@
+"""Writes a log or a transcript in another format. To add one, give it a line in `FORMATS` and in `_render`."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.log import is_log
+from voicebleed.record.sidecar import is_sidecar
+from voicebleed.record.text import refuse_existing, write_new
+
+if TYPE_CHECKING:
+    from voicebleed.measures.meaning import Encoder
+    from voicebleed.reports.scored import Scored
+
+FORMATS = {
+    "csv": "a row a turn with every measure and the codes, for Excel, R or pandas",
+    "md": "a readable transcript with the edits in place",
+    "html": "one self-contained page with figures, dialogue and methods",
+    "qdpx": "a REFI-QDA project with codes and memos",
+    "convokit": "a ConvoKit corpus folder",
+    "svg": "the meters as a vector figure",
+    "png": "the meters as an image",
+}
+
+
+def export(
+    log: Path, format: str, out: Path, *, overwrite: bool = False, meaning: "Encoder | None" = None
+) -> list[Path]:
+    """The files written. With an encoder as `meaning`, the meaning measures are filled in too."""
+    from voicebleed.reports.scored import Scored
+
+    check_export(log, format, out, overwrite)
+    scored = Scored.read(log, meaning)
+    if not scored.run.turns:
+        raise VoicebleedError(f"{log} has no turns yet, so there is nothing to export.")
+    made = _render(scored, format)
+    files = {out / name: text for name, text in made.items()} if isinstance(made, dict) else {out: made}
+    for path, data in files.items():
+        write_new(path, data, overwrite)
+    return list(files)
+
+
+def check_export(log: Path, format: str, out: Path, overwrite: bool) -> None:
+    """Whatever can be refused before any work is done."""
+    from voicebleed.reports.convokit import FILES
+
+    if format not in FORMATS:
+        raise VoicebleedError(f'"{format}" is not an export format. Use {", ".join(FORMATS)}.')
+    if os.path.exists(out) and os.path.isdir(out) != (format == "convokit"):  # noqa: PTH110, PTH112
+        wanted = "a folder" if format == "convokit" else "a file"
+        raise VoicebleedError(
+            f"{out} already exists and is not {wanted}, which is what {format} writes. Choose another name."
+        )
+    for path in [out / name for name in FILES] if format == "convokit" else [out]:
+        is_file = os.path.isfile(path)  # noqa: PTH113 (Path's tests raise on a name that is too long)
+        if os.path.realpath(path) == os.path.realpath(log) or (
+            is_file and (is_log(path) or is_sidecar(path))
+        ):
+            raise VoicebleedError(
+                f"{path} holds a dialogue or its codes, which no export replaces. Choose another name."
+            )
+        if not overwrite:
+            refuse_existing(path)
+
+
+def _render(scored: "Scored", format: str) -> str | bytes | dict[str, str]:
+    from voicebleed.reports import convokit, csv_table, figures, html, markdown, qdpx
+
+    renderers: dict[str, Callable[[Scored], str | bytes | dict[str, str]]] = {
+        "csv": csv_table.render,
+        "md": markdown.render,
+        "html": html.render,
+        "qdpx": qdpx.render,
+        "convokit": convokit.render,
+        "svg": figures.svg,
+        "png": figures.png,
+    }
+    return renderers[format](scored)

@@ -1,0 +1,81 @@
+"""The look of every figure: Okabe and Ito's colour-blind-safe hues, each with a shape, at a page's width.
+
+with new_figure(height=3) as figure:
+    figure.subplots().plot(x, y, **series(0))
+    return to_svg(figure)
+"""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Darker than the originals where they would not do as text on white. The page's CSS is made from these.
+COLOURS = ("#C25400", "#0072B2", "#00805E", "#B0568A", "#8A6D00", "#3B8DBC")
+SHAPES = "oDs^vP"
+INK, MUTED, FAINT = "#1c2027", "#5d6470", "#d9dbe0"
+WIDTH_INCHES = 7.5
+PNG_DPI = 300
+
+_STYLE: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 8,
+    "text.color": INK,
+    # A name with dollar signs in it is not a formula.
+    "text.parse_math": False,
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 3.2,
+    "hatch.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    # Text stays text, so that it can be searched, edited, and drawn in any script that the reader has a font for.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "voicebleed",
+}
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def series(index: int) -> dict[str, Any]:
+    """The keywords of `plot` for the series of that number."""
+    return {"color": colour(index), "marker": SHAPES[index % len(SHAPES)]}
+
+
+@contextmanager
+def new_figure(height: float, width: float = WIDTH_INCHES) -> Iterator["Figure"]:
+    """Draw and save inside the block. It needs no display, and leaves a notebook's own style as it was."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield Figure(figsize=(width, height), layout="constrained")
+
+
+def to_svg(figure: "Figure") -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return re.sub(r"<!DOCTYPE[^>]*>\n", "", text.getvalue(), count=1)
+
+
+def to_png(figure: "Figure") -> bytes:
+    data = io.BytesIO()
+    figure.savefig(data, format="png", dpi=PNG_DPI)
+    return data.getvalue()

@@ -1,0 +1,135 @@
+"""A methods paragraph for a paper, saying only what the log records."""
+
+from collections import Counter
+from importlib import metadata
+
+from voicebleed.record import events as ev
+from voicebleed.record.run import Run
+from voicebleed.reports.asides import GUARDS, KINDS, asides
+from voicebleed.reports.scored import Scored, listed
+
+
+def methods(scored: Scored) -> str:
+    run = scored.run
+    logged = any(speaker.model for speaker in run.launch.speakers)
+    sentences = (
+        [*_design(run), *_models(run), *_settings(run)]
+        if logged
+        else [
+            f"The transcript has {_count(len(run.turns), 'turn')} by {scored.title}, and records no models or settings."
+        ]
+    )
+    return " ".join([*sentences, *_interventions(run), *_measures(scored)])
+
+
+def _design(run: Run) -> list[str]:
+    launch = run.launch
+    when = f" on {launch.created[:10]}" if launch.created else ""
+    which = f" (run {launch.id})" if launch.id else ""
+    sentences = [f"{listed(list(run.speakers))} took {_count(len(run.turns), 'turn')}{when}{which}."]
+    if launch.parent:
+        sentences.append(f"The run was forked from run {launch.parent.id} after turn {launch.parent.turn}.")
+    if launch.raw:
+        return [*sentences, "Each continued the other's raw text, with no chat template and no anchor."]
+    return [
+        *sentences,
+        "Each saw its anchor as the system prompt, its own turns as the assistant's, and the opener and its "
+        "partner's turns as the user's.",
+    ]
+
+
+def _models(run: Run) -> list[str]:
+    sentences = []
+    for model in dict.fromkeys(speaker.model for speaker in run.launch.speakers):
+        who = listed([speaker.name for speaker in run.launch.speakers if speaker.model == model])
+        if loaded := run.models.get(model):
+            # A path would put the researcher's own folders into a paper.
+            name = model.rpartition("/")[2] if model.startswith("/") else model
+            file = loaded.file.rpartition("/")[2]
+            sentences += [
+                f"{who} ran on {name} ({'' if file == name else file + ', '}SHA-256 {loaded.sha256}; {loaded.device}, "
+                f"{loaded.layers_offloaded} of {loaded.layers} layers offloaded, a context of {loaded.context} tokens).",
+                *loaded.notes,
+            ]
+        else:
+            sentences.append(f"{who} ran on {model}, whose hash was not logged.")
+    return sentences
+
+
+def _settings(run: Run) -> list[str]:
+    launch = run.launch
+    samplings = {speaker.name: str(speaker.sampling) for speaker in launch.speakers}
+    if len(set(samplings.values())) == 1:
+        sampling = next(iter(samplings.values()))
+    else:
+        sampling = "; ".join(f"{settings} for {name}" for name, settings in samplings.items())
+    dry = sum(turn.dry for turn in run.turns)
+    guard = "off" if launch.loop_guard == "off" else f"on ({GUARDS[launch.loop_guard]})"
+    return [
+        f"Sampling was {sampling}.",
+        "No seed was logged." if launch.seed is None else f"The seed was {launch.seed}.",
+        f"A reply ended at the first sentence end past {launch.max_tokens} tokens, if not before.",
+        f"The loop guard was {guard}" + (f", and {_count(dry, 'turn')} used DRY sampling." if dry else "."),
+        *(
+            [f"Software: {listed([' '.join(each) for each in launch.versions.items()])}."]
+            if launch.versions
+            else []
+        ),
+    ]
+
+
+def _interventions(run: Run) -> list[str]:
+    turns: dict[str, dict[int, None]] = {}
+    for after, found in asides(run).items():
+        for aside in found:
+            if aside.letter:
+                turns.setdefault(aside.letter, {})[after] = None
+    parts = [
+        f"{KINDS[letter]} after turn{'s' * (len(when) > 1)} {listed([str(each) for each in when])}"
+        if len(when) <= 6
+        else f"{KINDS[letter]} at {len(when)} points"
+        for letter, when in turns.items()
+    ]
+    typed = sum(turn.by_person for turn in run.turns)
+    resumed = sum(isinstance(event, ev.Resumed) for event in run.events)
+    return [
+        *([f"During the run: {'; '.join(parts)}."] if parts else []),
+        *([f"A person typed {_count(typed, 'turn')}."] if typed else []),
+        *([f"The run was resumed {_count(resumed, 'time')}."] if resumed and not run.launch.parent else []),
+    ]
+
+
+def _measures(scored: Scored) -> list[str]:
+    run = scored.run
+    sizes = sorted({len(baseline.samples) for baseline in run.baselines.values()})
+    if sizes:
+        size = str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
+        baseline = f"A speaker's baseline is {size} samples of its voice alone."
+    else:
+        baseline = (
+            "There are no baseline samples, so each speaker's first turns stand in, which understates pull."
+        )
+    if controls := Counter(control.speaker for control in run.controls):
+        runs = listed([f"{count} of {name}" for name, count in controls.items()])
+        control = f"Fade was estimated from self-play runs ({runs})"
+        control += (
+            ", and pull is net of it."
+            if scored.readings[-1].controlled
+            else ", but the final reading is not net of it."
+        )
+    else:
+        control = "There was no self-play control, so pull includes any fading of a persona."
+    coders = listed([sidecar.coder for sidecar in scored.sidecars if sidecar.annotations])
+    return [
+        baseline,
+        "Pull places a speaker's turns on the line from its own baseline (0) to its partner's (1), by function "
+        "words, punctuation and rhythm, with repeated text left out. Displacement is the distance from its own "
+        "baseline, in units of that baseline's scatter.",
+        control,
+        f"The measures were computed with voicebleed {metadata.version('voicebleed')}.",
+        *([f"Codes and memos are by {coders}."] if coders else []),
+    ]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

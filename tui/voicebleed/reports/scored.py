@@ -1,0 +1,69 @@
+"""A run with every measure and every coder's work at hand: what all the exports are made from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from voicebleed.measures.adoption import Adoption
+from voicebleed.measures.meaning import Encoder, Meaning
+from voicebleed.measures.meters import Meters
+from voicebleed.measures.readings import Reading
+from voicebleed.measures.repeats import Repeats
+from voicebleed.record.codebook import Code
+from voicebleed.record.run import Run
+from voicebleed.record.sidecar import Annotation, Sidecar, read_sidecars
+from voicebleed.record.transcripts import read_run
+
+
+class Scored:
+    def __init__(
+        self, run: Run, source: str = "", sidecars: Sequence[Sidecar] = (), meaning: Encoder | None = None
+    ) -> None:
+        self.run, self.source, self.sidecars = run, source, sidecars
+        self.meters, self.repeats = Meters(run), Repeats(run)
+        self.adoption = Adoption(run, self.repeats)
+        self.meaning, self.has_encoder = Meaning(run, meaning), meaning is not None
+        self._annotations: dict[int, list[tuple[str, Annotation]]] = defaultdict(list)
+        for sidecar in sidecars:
+            for annotation in sorted(sidecar.annotations, key=lambda each: each.span or (0, 0)):
+                self._annotations[annotation.turn].append((sidecar.coder, annotation))
+
+    @classmethod
+    def read(cls, path: Path, meaning: Encoder | None = None) -> "Scored":
+        run = read_run(path)
+        return cls(run, path.name, read_sidecars(path, run), meaning)
+
+    @property
+    def title(self) -> str:
+        names = list(self.run.speakers)
+        return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"]) or self.source
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """Indexed by turn, from 0, each as it stood after that turn."""
+        readings = [self.meters.reading(turn) for turn in range(len(self.run.turns) + 1)]
+        return readings[:1] + [
+            replace(each, collapse=self.meaning.warning(each.turn, each.collapse)) for each in readings[1:]
+        ]
+
+    @property
+    def codes(self) -> list[Code]:
+        """Every coder's, once each whatever the letter case."""
+        found: dict[str, Code] = {}
+        for code in (code for sidecar in self.sidecars for code in sidecar.codes):
+            found.setdefault(code.name.casefold(), code)
+        return list(found.values())
+
+    def annotations(self, turn: int) -> list[tuple[str, Annotation]]:
+        """Each with the name of its coder."""
+        return self._annotations.get(turn, [])
+
+    def passage(self, annotation: Annotation) -> str:
+        """Empty where it covers the whole turn."""
+        return self.run.turns[annotation.turn - 1].text[slice(*annotation.span)] if annotation.span else ""
+
+
+def listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
