@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from voicebleed.measures.adoption_rate import AdoptionRate, Tally
+from voicebleed.measures.adoption_terms import Term, Wording, wording
 from voicebleed.measures.readings import Span
 from voicebleed.measures.repeats import Repeats
-from voicebleed.measures.wording import Term, Wording, wording
 from voicebleed.measures.words import Gram, keys
 from voicebleed.record.events import Baseline, Injection
 from voicebleed.record.run import Run

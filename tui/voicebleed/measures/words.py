@@ -16,7 +16,7 @@ _SINGLE = rf"[{_UNSPACED}\p{{Extended_Pictographic}}\p{{Regional_Indicator}}]"
 _WORD = regex.compile(rf"{_RUN}(?:['’]{_RUN})*|(?={_SINGLE})\X", regex.V1)
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _SENTENCE_END = regex.compile(r"[.!?…。！？؟।\n]")
-_TITLES = frozenset({"mr", "mrs", "ms", "dr", "st"})
+TITLES = frozenset({"mr", "mrs", "ms", "dr", "st"})
 
 _FUNCTION_WORDS = """
 a about above across after again against all almost along already also although always am among an and
@@ -69,7 +69,7 @@ def sentences(text: str, found: Sequence[Word]) -> list[range]:
         for index, word in enumerate(found)
         if index == 0
         or (
-            found[index - 1].key not in _TITLES
+            found[index - 1].key not in TITLES
             and _SENTENCE_END.search(text, found[index - 1].end, word.start)
         )
     ]
