@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import json
 import sys
 from pathlib import Path
@@ -20,8 +21,8 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
     parser = subparsers.add_parser(
         "analyze",
         help="measure logs and transcripts",
-        description="Measure run logs and transcripts: CSV, JSON Lines, OpenAI messages, ShareGPT, or lines of "
-        '"Name: text". Function-word coordination is pooled over all the files.',
+        description="Measure run logs and transcripts: CSV, JSON Lines, OpenAI messages, ShareGPT, or "
+        'lines of "Name: text". Function-word coordination is pooled over all the files.',
     )
     parser.add_argument("files", nargs="+", metavar="FILE", help="a log or a transcript")
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each file, in order")
@@ -50,6 +51,9 @@ def run(args: argparse.Namespace) -> int:
     from voicebleed.reports.analysis import analyze
     from voicebleed.reports.table import print_pooled, print_table
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks must not cost the table.
+        sys.stdout.reconfigure(errors="replace")
     # Every line carries the pooled figures, so all the files are read before the first is printed.
     found = [each for file in args.files for each in _read(file, args.split)]
     runs = [result for _, result in found if not isinstance(result, VoicebleedError)]

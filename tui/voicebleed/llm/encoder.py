@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,8 @@ def load_encoder(name: str = MEANING_MODEL) -> Callable[[Sequence[str]], NDArray
         except Exception as error:
             cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
             raise VoicebleedError(
-                f'Can\'t load the sentence encoder "{name}": {cause.rstrip(".")}. Give a folder or a Hugging Face '
-                f"name such as {MEANING_MODEL}; its first use needs the network."
+                f'Can\'t load the sentence encoder "{name}": {cause.rstrip(".")}. '
+                f"Check the network, or give a folder or a Hugging Face name such as {MEANING_MODEL}."
             ) from None
 
 
@@ -78,12 +79,22 @@ def _load(name: str) -> Any:
     had_bars = not hub.are_progress_bars_disabled()
     transformers_logging.disable_progress_bar()
     try:
-        try:
-            # Asked any other way, the Hub is consulted first, and a cached model waits on a dead network.
-            return SentenceTransformer(name, device="cpu", local_files_only=True)
-        except (OSError, ValueError, TypeError):
-            return SentenceTransformer(name, device="cpu")
+        # Given a name, even with local_files_only, the Hub's client may wait on a dead network.
+        with suppress(OSError, ValueError, TypeError):
+            if folder := _cached_folder(name):
+                return SentenceTransformer(folder, device="cpu", local_files_only=True)
+        return SentenceTransformer(name, device="cpu")
     finally:
         # That switch also hid the Hub's bars, which a GGUF download needs.
         if had_bars:
             hub.enable_progress_bars()
+
+
+def _cached_folder(name: str) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return None
+    repos = (name,) if "/" in name else (name, f"sentence-transformers/{name}")
+    found = (try_to_load_from_cache(repo, "config.json") for repo in repos)
+    return next((str(Path(config).parent) for config in found if isinstance(config, str)), None)

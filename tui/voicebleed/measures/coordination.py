@@ -22,14 +22,16 @@ from voicebleed.record.run import Run
 
 FEWEST_DIALOGUES = 3
 FEWEST_WORDS = 50
+SEATS = ("(first to speak)", "(second to speak)")
 
 _CLASSES = {
     "articles": "a an the",
     "auxiliary verbs": "am are be been being can cannot could did do does had has have having is may might "
     "must ought shall should was were will would",
-    "conjunctions": "although and as because but if nor or since so though unless until whereas whether while yet",
-    "adverbs": "again almost already also always even ever here how however just now often only perhaps quite "
-    "rather really soon still then there too very well when where why",
+    "conjunctions": "although and as because but if nor or since so though unless until "
+    "whereas whether while yet",
+    "adverbs": "again almost already also always even ever here how however just now often only perhaps "
+    "quite rather really soon still then there too very well when where why",
     "impersonal pronouns": "anybody anyone anything everybody everyone everything it its itself nobody "
     "somebody someone something that these this those what whatever which who whom whose",
     "personal pronouns": "he her hers herself him himself his i me mine my myself our ours ourselves she "
@@ -72,15 +74,23 @@ class StyleMatching:
 
 
 class Pool:
-    """Dialogues in which the same name stands for the same speaker."""
+    """Dialogues in which the same name stands for the same speaker.
+
+    Where the dialogues of two have different people in them, they are also pooled by seat, under `SEATS`.
+    """
 
     def __init__(self, runs: Iterable[Run]) -> None:
         self._echoes: defaultdict[tuple[str, str], list[_Counts]] = defaultdict(list)
         self._exchanges: Counter[tuple[str, str]] = Counter()
         self._matches: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
         self._estimates: dict[tuple[str, str], Estimate | None] = {}
-        for run in runs:
-            self._add(run)
+        dialogues = [_said(run) for run in runs]
+        casts = [list(dict.fromkeys(speaker for speaker, _ in said)) for said in dialogues]
+        by_seat = len({frozenset(cast) for cast in casts if len(cast) == 2}) > 1
+        for said, cast in zip(dialogues, casts, strict=True):
+            self._add(said)
+            if by_seat and len(cast) == 2:
+                self._add([(SEATS[cast.index(speaker)], count) for speaker, count in said])
 
     def coordination(self, names: Sequence[str] | None = None) -> list[Coordination]:
         """Each direction in which somebody replied, among `names` if they are given."""
@@ -104,9 +114,7 @@ class Pool:
             if names is None or set(pair) <= set(names)
         ]
 
-    def _add(self, run: Run) -> None:
-        repeats = Repeats(run)
-        said = [(turn.speaker, _count(repeats.fresh(number))) for number, turn in enumerate(run.turns, 1)]
+    def _add(self, said: list[tuple[str, _Counts]]) -> None:
         exchanges = defaultdict(list)
         for (target, heard), (speaker, reply) in pairwise(said):
             if speaker != target and heard[-1] and reply[-1]:
@@ -131,6 +139,11 @@ class Pool:
                 self._matches[one, other].append(
                     float(np.mean(1 - abs(rates[one] - rates[other]) / (both + 1e-6)))
                 )
+
+
+def _said(run: Run) -> list[tuple[str, _Counts]]:
+    repeats = Repeats(run)
+    return [(turn.speaker, _count(repeats.fresh(number))) for number, turn in enumerate(run.turns, 1)]
 
 
 def _count(pieces: list[str]) -> _Counts:

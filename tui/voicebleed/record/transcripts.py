@@ -8,6 +8,7 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.log import is_log, read_log
 from voicebleed.record.run import Run
 from voicebleed.record.text import decode_text, read_bytes
+from voicebleed.record.transcripts_rows import as_typed
 
 MAX_TRANSCRIPT_BYTES = 64 << 20
 
@@ -42,7 +43,7 @@ def read_runs(path: Path) -> dict[str, Run]:
     for start, kind in _PACKED.items():
         if data.startswith(start):
             raise VoicebleedError(f"{path} is {kind}. Save the transcript as CSV, JSON or plain text.")
-    text = decode_text(data, path)
+    text = _unfenced(decode_text(data, path))
     if not text.strip():
         raise VoicebleedError(f"{path} is empty.")
     suffix = path.suffix.lower()
@@ -54,4 +55,13 @@ def read_runs(path: Path) -> dict[str, Run]:
         return transcripts_json.read(path, text)
     if suffix in (".csv", ".tsv"):
         raise transcripts_csv.no_header(path, text)
-    return transcripts_lines.read(path, text)
+    return transcripts_lines.read(path, as_typed(text))
+
+
+def _unfenced(text: str) -> str:
+    """A table copied from a chatbot's answer comes with its code fence."""
+    first, _, rest = text.strip().partition("\n")
+    if first.startswith("```") and rest.endswith("\n```"):
+        # The fence's line stays as a blank one, so that errors point to the right line.
+        text = text.replace(first, "", 1).rstrip().removesuffix("```")
+    return text

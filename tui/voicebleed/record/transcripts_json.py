@@ -13,13 +13,13 @@ MAX_DEPTH = 12
 
 _Item = tuple[str, object]
 _NOT_SPEECH = frozenset({"tool", "function", "function_call", "observation", "ipython"})
-_BETWEEN = re.compile(r"[\s\ufeff]*")
+_BETWEEN = re.compile(r"(?:[\s\ufeff]++|(?://|#).*+)*+")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read(path: Path, text: str) -> dict[str, Run]:
     documents = list(_documents(path, text))
-    if _fields(documents[0][1]).get("type") == "run":
+    if documents and _fields(documents[0][1]).get("type") == "run":
         raise VoicebleedError(
             f"{path} looks like a run log that was saved again or sent through a pipe. "
             'A log must be a UTF-8 file with one event a line, and its "run" event on line 1.'

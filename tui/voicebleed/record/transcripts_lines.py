@@ -19,9 +19,12 @@ _TIME = (
 _LABEL = re.compile(
     rf"(?P<indent>\s{{0,40}})(?:{_TIME}\s{{0,4}}(?:- )?)?(?P<bold>\*\*|__)?\[?"
     r"(?P<name>[^\W\d_][^:：,;!?\"“”*\[\]()\t]{0,39}?)\]?"
-    rf"(?: ?{_TIME}| \([^()]{{1,40}}\))?(?(bold)(?P=bold)?)\s{{0,8}}(?:：|:(?!//))(?(bold)(?P=bold)?)(?P<text>.*)"
+    rf"(?: ?{_TIME}| \([^()]{{1,40}}\))?"
+    r"(?(bold)(?P=bold)?)\s{0,8}(?:：|:(?!//))(?(bold)(?P=bold)?)(?P<text>.*)"
 )
-_HEADINGS = frozenset(["title", "date", "time", "topic", "subject", "participants", "speakers", "source", "location", "model"])
+_HEADINGS = frozenset(
+    ["title", "date", "time", "topic", "subject", "participants", "speakers", "source", "location", "model"]
+)
 _DIVIDER = re.compile(
     r"[\s#=*_-]{0,80}(conversation|dialogue|dialog|chat|session|transcript) #?\d+[\s#=*_:-]*", re.I
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from pathlib import Path
+from unicodedata import normalize
 
 from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
@@ -27,6 +28,7 @@ _NAMES = {
     "conversation dialogue dialog chat session thread run",
 }
 FIELDS = {field: tuple(names.split()) for field, names in _NAMES.items()}
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}m")
 _REASONING = re.compile(r"\s*<think>(.*?)</think>\s*", re.S)
 
 
@@ -46,6 +48,11 @@ class Transcript(Run):
     """A run from somebody else's file. `notes` tell the reader what was left out or assumed."""
 
     notes: tuple[str, ...] = ()
+
+
+def as_typed(text: str) -> str:
+    """Without what copying adds: a terminal's colours and a web page's no-break spaces."""
+    return _COLOUR_CODE.sub("", text).replace("\xa0", " ")
 
 
 def field_key(name: str) -> str:
@@ -120,7 +127,7 @@ def _transcript(path: Path, rows: list[Row], notes: list[str]) -> Transcript:
                 f"{path}, {row.place}: over the limit of {MAX_TURN_CHARACTERS:,} characters a turn."
             )
         thought = _REASONING.match(row.text)
-        text = row.text[thought.end() if thought else 0 :].strip()
+        text = as_typed(row.text[thought.end() if thought else 0 :]).strip()
         match _phase(row):
             case "baseline":
                 samples.setdefault(names[row.speaker], []).append(text)
@@ -152,8 +159,12 @@ def _names(path: Path, rows: list[Row], notes: list[str]) -> dict[str, str]:
     tidy = {row.speaker: " ".join(row.speaker.split()) for row in rows}
     usual: dict[str, str] = {}
     for name, _ in Counter(tidy[row.speaker] for row in rows).most_common():
-        if (chosen := usual.setdefault(name.casefold(), name)) != name:
+        if (chosen := usual.setdefault(_name_key(name), name)) != name:
             notes.append(f'"{name}" was read as "{chosen}".')
     if len(usual) > MAX_SPEAKERS:
         raise VoicebleedError(f"{path} has {len(usual):,} speakers, over the limit of {MAX_SPEAKERS}.")
-    return {spelling: usual[name.casefold()] for spelling, name in tidy.items()}
+    return {spelling: usual[_name_key(name)] for spelling, name in tidy.items()}
+
+
+def _name_key(name: str) -> str:
+    return normalize("NFKC", name).casefold().rstrip(".:")

@@ -6,7 +6,7 @@ from typing import Any
 
 from voicebleed.measures.adoption import Adoption
 from voicebleed.measures.collapse import CollapseDetector
-from voicebleed.measures.coordination import Pool
+from voicebleed.measures.coordination import SEATS, Pool
 from voicebleed.measures.meaning import Encoder, Meaning
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Collapse, Estimate, SpeakerReading
@@ -56,7 +56,7 @@ def summarize(run: Run, meters: Meters, meaning: Encoder | None, pool: Pool | No
         ],
         "borrowings": [asdict(borrowing) for borrowing in adoption.borrowings(count)],
         "meaning": asdict(overall),
-        **pooled(pool or Pool([run]), list(run.speakers)),
+        **pooled(pool or Pool([run]), [*run.speakers, *(SEATS if len(run.speakers) == 2 else ())]),
     }
     return {key: _plain(value) for key, value in summary.items()}
 

@@ -20,7 +20,7 @@ BARS = "▁▂▃▄▅▆▇█"
 PLAIN_BARS = "_.-:=+*#"
 MOST_PAIRS = 12
 MOST_BORROWINGS = 6
-NAME_WIDTH = 16
+NAME_WIDTH = 17
 # Blue and orange first: they stay apart under every common colour blindness.
 COLOURS = ("dodger_blue1", "dark_orange", "medium_orchid", "dark_cyan", "gold3", "indian_red")
 
