@@ -1,0 +1,158 @@
+"""`voicebleed-tui`: parse the flags, open the first screen, and leave the terminal as it was."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from voicebleed.cli.errors import guarded
+from voicebleed.cli.flags import add_run_flags, open_run, run_options
+from voicebleed.dialogue.launch import RunOptions, start
+from voicebleed.record.codebook import load_codebook
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.text import printable
+from voicebleed.ui.options import ViewOptions
+
+# Textual takes most of a second to import, which --help and a mistyped flag should not wait for.
+if TYPE_CHECKING:
+    from voicebleed.ui.app import VoicebleedApp
+    from voicebleed.ui.screens.base import BaseScreen
+
+_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+_SECONDS_TO_LEAVE = 3.0
+
+
+def main(argv: list[str] | None = None) -> int:
+    status = guarded(lambda: _run(_parser().parse_args(argv)))
+    if argv is None and (threading.active_count() > 1 or "torch" in sys.modules):
+        # Everything is on disk. Python's own exit would wait for a download's threads and for torch.
+        with suppress(OSError):
+            sys.stderr.flush()
+        os._exit(status)
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="voicebleed-tui",
+        description="Watch two local language models talk, and see whose voice moves.",
+        epilog="With no arguments it opens a chooser. In the app, ? lists every key.",
+        allow_abbrev=False,
+    )
+    add_run_flags(parser)
+    add = parser.add_argument_group("without a model").add_mutually_exclusive_group().add_argument
+    add("--replay", type=Path, metavar="LOG", help="play back a log, or open a transcript")
+    add("--demo", action="store_true", help="play the bundled recording; it needs no download")
+    add("--compare", type=Path, nargs=2, metavar=("A", "B"), help="two branches of a run, side by side")
+    add = parser.add_argument_group("the screen").add_argument
+    add("--presenter", action="store_true", help="large meters, for a projector")
+    add("--theme", choices=["dark", "light"], default="dark", help="the theme to start in (dark)")
+    add("--style-model", metavar="NAME", help="score style with this sentence-transformers model")
+    add = parser.add_argument_group("coding").add_argument
+    add("--coder", metavar="NAME", help="whose codes these are (your login name)")
+    add("--codebook", type=Path, metavar="FILE", help="the codes on offer (a starter codebook)")
+    add("--blind", action="store_true", help="hide anchors and meters")
+    return parser
+
+
+def _run(args: argparse.Namespace) -> int:
+    options = _view_options(args)
+    _check_flags(args)
+    first = _first_screen(args, options)
+
+    from voicebleed.ui.app import VoicebleedApp
+
+    app = VoicebleedApp(first, options)
+    signalled = _watch(app)
+    # A terminal that has hung up takes no more output.
+    with suppress(OSError):
+        for log in filter(Path.exists, app.logs):
+            print(f"Log: {printable(str(log))}", flush=True)
+    if app.failure:
+        raise app.failure
+    return 128 + signalled if signalled else app.return_code or 0
+
+
+def _view_options(args: argparse.Namespace) -> ViewOptions:
+    meaning = os.environ.get("VOICEBLEED_MEANING", "").strip().lower()
+    if args.codebook:
+        load_codebook(args.codebook)
+    return ViewOptions(
+        meaning="off" if meaning in ("off", "0", "no", "false") else "background",
+        style_model=args.style_model,
+        blind=args.blind,
+        coder=args.coder,
+        codebook=args.codebook,
+        presenter=args.presenter,
+        light=args.theme == "light",
+        gpu_layers=args.gpu_layers,
+    )
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    if mode := next((name for name in ("replay", "demo", "compare") if getattr(args, name)), None):
+        for name in ("resume", *RunOptions.__dataclass_fields__):
+            if name != "gpu_layers" and getattr(args, name) is not None:
+                raise VoicebleedError(
+                    f"--{name.replace('_', '-')} can't go with --{mode}, which runs no model."
+                )
+    if args.compare and args.blind:
+        raise VoicebleedError("--blind can't go with --compare, which is there to show the meters.")
+    if args.coder is not None and not any(letter.isalnum() for letter in args.coder):
+        raise VoicebleedError("--coder needs a name with a letter or a digit in it.")
+
+
+def _first_screen(args: argparse.Namespace, options: ViewOptions) -> BaseScreen:
+    if args.replay or args.demo:
+        from voicebleed.ui.screens.replay import ReplayScreen
+
+        return ReplayScreen.open(args.replay, options) if args.replay else ReplayScreen.demo(options)
+    if args.compare:
+        from voicebleed.ui.screens.compare import CompareScreen
+
+        return CompareScreen(args.compare[0], args.compare[1], options)
+    if args.a or args.b or args.resume:
+        live = open_run(args)
+
+        from voicebleed.ui.screens.live import LiveScreen
+
+        return LiveScreen(live, options)
+
+    from voicebleed.ui.screens.chooser import ChooserScreen
+
+    given = run_options(args)
+    return ChooserScreen(lambda a, b, model: start(replace(given, a=a, b=b, model=model)), args.model)
+
+
+def _watch(app: VoicebleedApp) -> int:
+    """Run the app to its end. Gives the number of the signal that ended it, or 0."""
+    received: list[int] = []
+
+    def leave(number: int) -> None:
+        app.close_runs()
+        app.exit()
+        # Once the terminal is gone, Textual can wait for ever to write to it.
+        if not ended.wait(_SECONDS_TO_LEAVE):
+            os._exit(128 + number)
+
+    def on_signal(number: int, _frame: object) -> None:
+        received.append(number)
+        threading.Thread(target=leave, args=(number,), daemon=True).start()
+
+    ended = threading.Event()
+    before = {number: signal.signal(number, on_signal) for number in _SIGNALS}
+    try:
+        app.run()
+    finally:
+        app.close_runs()
+        ended.set()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    return received[0] if received else 0

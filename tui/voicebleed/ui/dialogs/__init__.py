@@ -1,0 +1,1 @@
+"""Questions and editors that open over a screen."""

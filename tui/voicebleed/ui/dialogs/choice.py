@@ -1,0 +1,34 @@
+"""Pick one of a few things."""
+
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import OptionList
+
+from voicebleed.ui.dialogs.dialog import Dialog
+from voicebleed.ui.drawing.lines import one_line
+
+Value = TypeVar("Value")
+
+
+def option(label: str, detail: str = "") -> Text:
+    return Text.assemble(one_line(label), "  ", one_line(detail, "dim", most=160))
+
+
+class Choice(Dialog[Value]):
+    FOCUS = "OptionList"
+    HINTS = (("↑↓", "move"), ("enter", "choose"))
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "app.quit", show=False)]
+
+    def __init__(self, title: str, options: Sequence[tuple[Text, Value]], about: str = "") -> None:
+        super().__init__(title, about)
+        self._options = options
+
+    def body(self) -> ComposeResult:
+        yield OptionList(*(label for label, _ in self._options), compact=True)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.finish(self._options[event.option_index][1])

@@ -1,0 +1,68 @@
+"""Pick a code, or make one by typing its name."""
+
+from collections.abc import Collection, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import OptionList
+
+from voicebleed.record.codebook import Code, code_name
+from voicebleed.ui.dialogs.choice import option
+from voicebleed.ui.dialogs.dialog import Dialog
+from voicebleed.ui.dialogs.form import one_line_input
+
+
+class CodePicker(Dialog[str]):
+    """Gives a code's name. Those in `applied` are ticked: picking one of them takes it off."""
+
+    FOCUS = "Input"
+    HINTS = (("↑↓", "move"), ("enter", "apply or take off"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)", show=False),
+        Binding("up", "move(-1)", show=False),
+    ]
+
+    def __init__(
+        self, title: str, codes: Sequence[Code], applied: Collection[str], unsent: dict[str, str]
+    ) -> None:
+        super().__init__(title)
+        self._codes, self._applied, self._unsent = codes, applied, unsent
+        self._field = one_line_input(
+            unsent.pop("code", ""), placeholder="Type to find a code, or to make one"
+        )
+        self._list = OptionList(compact=True)
+        self._list.can_focus = False
+        self._names: list[str] = []
+
+    def body(self) -> ComposeResult:
+        yield self._field
+        yield self._list
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        typed = " ".join(self._field.value.split())
+        found = [code for code in self._codes if typed.casefold() in code.name.casefold()]
+        found.sort(key=lambda code: code.name.casefold() != typed.casefold())
+        self._names = [code.name for code in found]
+        labels = [option(f"{'✓' if c.name in self._applied else '·'} {c.name}", c.description) for c in found]
+        if typed and typed.casefold() not in map(str.casefold, self._names):
+            self._names.append(typed)
+            labels.append(option(f"+ {typed}", "a new code"))
+        self._list.set_options(labels)
+        self._list.highlighted = 0
+
+    def action_move(self, step: int) -> None:
+        self._list.highlighted = ((self._list.highlighted or 0) + step) % max(len(self._names), 1)
+
+    def on_input_submitted(self) -> None:
+        self._list.action_select()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.attempt(lambda: self.finish(code_name(self._names[event.option_index])))
+
+    def action_back(self) -> None:
+        self._unsent["code"] = self._field.value
+        self.finish(None)

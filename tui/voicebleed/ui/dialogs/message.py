@@ -1,0 +1,85 @@
+"""Type some text: a message, a question, a turn or a memo."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.ui.dialogs.dialog import Dialog
+from voicebleed.ui.drawing.lines import BADGE, one_line, plain
+from voicebleed.ui.themes import Inks
+from voicebleed.ui.widgets.canvas import Canvas
+from voicebleed.ui.widgets.text_box import TextBox
+
+
+class MessageBox(Dialog[bool]):
+    """`send` takes the text and the index of the addressee. Text not sent is kept in `unsent[slot]`."""
+
+    FOCUS = "TextBox"
+    HINTS = (("enter", "send"),)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "send", show=False),
+        Binding("ctrl+n", "new_line", "new line"),
+        Binding("tab", "next_addressee", "change who"),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        send: Callable[[str, int], object],
+        unsent: dict[str, str],
+        slot: str,
+        addressees: Sequence[str] = (),
+        about: str = "",
+    ) -> None:
+        super().__init__(title, about)
+        self._send, self._unsent, self._slot, self._addressees = send, unsent, slot, addressees
+        self._chosen = 0
+        self._box = TextBox(unsent.get(slot, ""), enter_sends=True)
+
+    def body(self) -> ComposeResult:
+        if self._addressees:
+            yield Canvas(self._draw_addressees, id="addressees")
+        yield self._box
+
+    def on_mount(self) -> None:
+        self._box.move_to_end()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "next_addressee" or len(self._addressees) > 1
+
+    def action_next_addressee(self) -> None:
+        self._chosen = (self._chosen + 1) % len(self._addressees)
+        self.query_one("#addressees", Canvas).redraw()
+
+    def action_new_line(self) -> None:
+        self._box.insert("\n")
+
+    def on_text_box_entered(self) -> None:
+        self.action_send()
+
+    def action_send(self) -> None:
+        if self.is_active and self.attempt(self._deliver):
+            self._unsent.pop(self._slot, None)
+            self.finish(True)
+
+    def action_back(self) -> None:
+        self._unsent[self._slot] = self._box.text
+        if self._box.text.strip():
+            self.notify("Not sent. What you typed is kept for next time.")
+        self.finish(None)
+
+    def _deliver(self) -> None:
+        if not self._box.text.strip():
+            raise VoicebleedError("Type something first, or press escape.")
+        self._send(self._box.text.strip(), self._chosen)
+
+    def _draw_addressees(self, inks: Inks, width: int) -> list[Text]:
+        line = plain("To ", inks.muted)
+        for index, name in enumerate(self._addressees):
+            style = inks.event + BADGE if index == self._chosen else inks.muted
+            line += plain(" ", style) + one_line(name, style) + plain(" ", style)
+        return [line]

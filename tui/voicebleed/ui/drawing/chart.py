@@ -1,0 +1,75 @@
+"""Sparklines on a stated scale, with a fixed zero and their bands behind them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from rich.style import Style
+from rich.text import Text
+
+from voicebleed.ui.themes import Inks
+
+Band = tuple[float, float]
+
+NOISE, CONTROL, CUT = "⠒", "░", "┊"
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_DOTS = (0xC0, 0x24, 0x12, 0x09)
+_FAINT = Style(dim=True)
+_HANGING = Style(reverse=True)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One cell's width of a chart. `cut` is where a new segment starts."""
+
+    value: float | None = None
+    noise: Band | None = None
+    control: Band | None = None
+    cut: bool = False
+
+
+def chart(
+    columns: Sequence[Column], top: float, above: int, below: int, ink: Style, inks: Inks
+) -> list[Text]:
+    """`above` rows span 0 to `top`, and `below` rows carry the same scale on under zero.
+
+    A bar inside its noise band is drawn faint. One that is off the scale ends in an arrowhead.
+    """
+    rows = []
+    for row in range(above - 1, -below - 1, -1):
+        edges = (row == above - 1, row == -below)
+        cells = (_cell(column, above / top, row, edges, ink, inks) for column in columns)
+        line = Text()
+        for style, run in groupby(cells, key=lambda cell: cell[1]):
+            line.append("".join(glyph for glyph, _ in run), style)
+        rows.append(line)
+    return rows
+
+
+def _cell(
+    column: Column, scale: float, row: int, edges: tuple[bool, bool], ink: Style, inks: Inks
+) -> tuple[str, Style]:
+    if column.cut:
+        return CUT, inks.event
+    if column.value is not None:
+        if column.noise and column.noise[0] <= column.value <= column.noise[1]:
+            ink += _FAINT
+        height = column.value * scale
+        if edges[0] and height > row + 1.01:
+            return "▲", ink
+        if edges[1] and height < row - 0.06:
+            return "▼", ink
+        if row >= 0 and (eighths := min(round((height - row) * 8), 8)) > 0:
+            return _EIGHTHS[eighths], ink
+        if row < 0 and (eighths := min(round((row + 1 - height) * 8), 8)) > 0:
+            # Unicode has eighths that stand on the floor only, so a hanging bar is the rest, reversed.
+            return _EIGHTHS[8 - eighths], ink + _HANGING
+        if row == 0 and abs(height) <= 1 / 16:
+            return "▁", ink
+    if column.control and column.control[0] * scale < row + 1 and column.control[1] * scale >= row:
+        return CONTROL, inks.faint
+    dots = 0
+    for edge in column.noise or ():
+        if edge and 0 <= (within := edge * scale - row) < 1:
+            dots |= _DOTS[int(within * 4)]
+    return (chr(0x2800 + dots) if dots else " "), inks.muted

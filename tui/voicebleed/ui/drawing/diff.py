@@ -1,0 +1,57 @@
+"""What an edit changed, word by word."""
+
+import re
+from difflib import SequenceMatcher
+
+from rich.style import Style
+from rich.text import Text
+
+from voicebleed.ui.drawing.lines import plain
+from voicebleed.ui.themes import Inks
+
+# Matching is quadratic. Past this many changed words, and where little is shared, it is a replacement.
+_MOST_WORDS = 500
+_CONTEXT = 4
+
+
+def word_diff(old: str, new: str, inks: Inks, removals: bool = True) -> Text:
+    """Long unchanged stretches are shortened. Without `removals`, a replacement shows only the new text."""
+    before, after = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
+    keys = [[word.strip() for word in words] for words in (before, after)]
+    start = _shared_start(*keys)
+    end = _shared_start(*(words[start:][::-1] for words in keys))
+    gone, come = before[start : len(before) - end], after[start : len(after) - end]
+    if not gone and not come:
+        return plain("Only spacing has changed." if old != new else "No changes.", inks.muted)
+    steps = [("replace", 0, len(gone), 0, len(come))]
+    if max(len(gone), len(come)) <= _MOST_WORDS:
+        matcher = SequenceMatcher(None, *([word.strip() for word in words] for words in (gone, come)), False)
+        if matcher.ratio() >= 0.4:
+            steps, removals = list(matcher.get_opcodes()), True
+    diff = _unchanged(after[:start], inks, 0, _CONTEXT)
+    for step, gone_from, gone_to, come_from, come_to in steps:
+        if step == "equal":
+            diff += _unchanged(come[come_from:come_to], inks, _CONTEXT, _CONTEXT)
+            continue
+        if removals or not come:
+            diff += _changed("−", gone[gone_from:gone_to], inks.muted + Style(strike=True), inks)
+        diff += _changed("+", come[come_from:come_to], inks.event + Style(bold=True), inks)
+    return diff + _unchanged(after[len(after) - end :], inks, _CONTEXT, 0)
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((count for count, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
+def _unchanged(words: list[str], inks: Inks, head: int, tail: int) -> Text:
+    if len(words) > head + tail + 2:
+        words = [*words[:head], "… ", *words[len(words) - tail :]]
+    return plain("".join(word.strip() + " " for word in words), inks.muted)
+
+
+def _changed(sign: str, words: list[str], style: Style, inks: Inks) -> Text:
+    if not words:
+        return Text()
+    shown = " ".join(word.strip() for word in words[:_MOST_WORDS]) + " …" * (len(words) > _MOST_WORDS)
+    return Text.assemble((f"[{sign}", inks.muted), plain(shown, style), ("] ", inks.muted))

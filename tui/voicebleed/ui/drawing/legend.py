@@ -1,0 +1,40 @@
+"""How to read the screen."""
+
+from rich.style import Style
+from rich.text import Text
+
+from voicebleed.ui.drawing.chart import CONTROL, CUT, NOISE
+from voicebleed.ui.drawing.lines import BOLD, beside, plain, wrap
+from voicebleed.ui.drawing.marks import LEGEND
+from voicebleed.ui.drawing.series import LOOP
+from voicebleed.ui.drawing.turns import BORROWED, REPEATED
+from voicebleed.ui.themes import Inks
+
+
+def legend(inks: Inks, width: int) -> list[Text]:
+    ink = inks.speaker(0)
+    entries: list[tuple[str, Style, str]] = [
+        (
+            "pull",
+            BOLD,
+            "How far a speaker's style has gone from its own baseline (0) to its partner's (100%).",
+        ),
+        ("displacement", BOLD, "How far its style is from its own baseline, in any direction."),
+        ("██▓▓░░··", ink, "Pull since the last edit: the bar ends where ▓ does, and its interval is shaded."),
+        ("▂ ▄ ▆", ink, "Each bar covers a speaker's last few turns. Faint bars are within noise."),
+        ("▲ ▼", ink, "Off the scale."),
+        (NOISE * 5, inks.muted, "The edge of noise: what an unchanged voice would score."),
+        (CONTROL * 5, inks.faint, "The self-play control: fade, with no partner to be pulled by."),
+        (CUT, inks.event, "A new segment, with new baselines. The edit's own jump is not pull."),
+        (f"═══ {LOOP}", inks.alarm, "Collapsed turns, and a loop warning on the timeline."),
+        ("borrowed", ink + BORROWED, "Taken up from the speaker of that colour."),
+        ("repeated", inks.muted + REPEATED, "Said before, and left out of style."),
+        ("DRY", inks.event, "The loop guard sampled this turn with a penalty on repeats."),
+        *((symbol, inks.event, meaning.capitalize()) for symbol, meaning in LEGEND.items()),
+    ]
+    lines = [plain("Reading the screen", BOLD)]
+    for sign, style, meaning in entries:
+        lines += beside(
+            [[Text(" ") + plain(sign, style)], wrap(plain(meaning), width - 14)], [14, width - 14]
+        )
+    return lines

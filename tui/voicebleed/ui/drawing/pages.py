@@ -1,0 +1,142 @@
+"""Pages to read in full: a turn under inspection, the anchors' history, and a run's set-up."""
+
+from rich.text import Text
+
+from voicebleed.dialogue.guard import GUARD_NAMES
+from voicebleed.measures.readings import Estimate
+from voicebleed.record import events as ev
+from voicebleed.ui.drawing.lines import BOLD, counted, named, percent, plain, wrap
+from voicebleed.ui.drawing.panels import breakdown_lines
+from voicebleed.ui.state.board import Board
+from voicebleed.ui.themes import Inks
+
+_STOPS = {
+    "end": "the model ended its turn",
+    "sentence": "the first sentence end past the reply budget",
+    "limit": "the hard limit on a reply, with no sentence end in reach",
+    "typed": "a person typed it",
+    None: "not recorded",
+}
+
+
+def facts(rows: dict[str, object], inks: Inks, width: int) -> list[Text]:
+    lines = []
+    for label, value in rows.items():
+        for number, line in enumerate(wrap(plain(str(value)), width - 14)):
+            lines.append(plain(f"{'' if number else label:14}", inks.muted) + line)
+    return lines
+
+
+def heading(title: str, inks: Inks) -> list[Text]:
+    return [Text(), plain(title, inks.event + BOLD)]
+
+
+def _interval(estimate: Estimate | None, as_percent: bool = True) -> str:
+    if estimate is None:
+        return "none"
+    value, low, high = (
+        percent(each) if as_percent else f"{each:.2f}"
+        for each in (estimate.value, estimate.low, estimate.high)
+    )
+    return f"{value} ({low} to {high})"
+
+
+def inspection(board: Board, number: int, inks: Inks, width: int) -> list[Text]:
+    run, turn = board.run, board.run.turns[number - 1]
+    speaker = run.segment_at(number).speakers[turn.speaker]
+    trims = (mark.event for mark in board.marks(0, number - 1) if isinstance(mark.event, ev.Trim))
+    kept = max((trim.first_kept for trim in trims if trim.speaker == turn.speaker), default=None)
+    rows: dict[str, object] = {"stopped at": _STOPS[turn.stop]}
+    if turn.prompt is not None:
+        rows |= {
+            "model": speaker.model,
+            "seed": turn.seed,
+            "sampling": f"{speaker.sampling}{', with DRY' * turn.dry}",
+            "tokens": f"{turn.tokens} generated in {turn.seconds:.1f} s; {turn.prompt_tokens} in the prompt, "
+            f"{turn.read_tokens} of them newly read",
+            "trimmed": f"everything before turn {kept}, but for the anchor" if kept else "nothing",
+        }
+    lines = [
+        named(board, turn.speaker, inks),
+        *wrap(plain(turn.text), width),
+        Text(),
+        *facts(rows, inks, width),
+    ]
+    if turn.reasoning:
+        lines += heading("Reasoning, neither passed on nor measured", inks) + wrap(
+            plain(turn.reasoning), width
+        )
+    lines += heading("Meters after this turn", inks) + _reading(board, number, inks, width)
+    lines += heading("The features behind its pull", inks)
+    lines += breakdown_lines(board, turn.speaker, number, inks, min(width, 64))
+    prompt = run.prompt(number)
+    shown = plain("No prompt was recorded for this turn.", inks.muted) if prompt is None else plain(prompt)
+    return lines + heading("The exact prompt", inks) + wrap(shown, width)
+
+
+def _reading(board: Board, number: int, inks: Inks, width: int) -> list[Text]:
+    if (reading := board.scores.reading(number)) is None:
+        return [plain(board.scores.waiting_for, inks.muted)]
+    rows: dict[str, object] = {"verdict": " ".join((reading.sentence, *reading.notes))}
+    if now := reading.speakers.get(board.run.turns[number - 1].speaker):
+        rows["pull"] = _interval(now.pull) if now.pull else f"none: {now.reason or 'it needs one partner'}"
+        rows["displacement"] = _interval(now.displacement, as_percent=False)
+        if now.fade:
+            rows["fade"] = _interval(now.fade)
+        if now.edit_jump is not None:
+            rows["edit's jump"] = percent(now.edit_jump, signed=True)
+    if reading.asymmetry:
+        rows["asymmetry"] = _interval(reading.asymmetry)
+    rows["loop"] = f"{reading.collapse.level.replace('_', ' ')}, overlap {percent(reading.collapse.overlap)}"
+    return facts(rows, inks, width)
+
+
+def when_set(after: int, number: int) -> str:
+    return f"from turn {after + 1}" if number else "at launch"
+
+
+def anchor_history(board: Board, inks: Inks, width: int) -> list[Text]:
+    lines: list[Text] = []
+    for name in board.names:
+        history = board.anchors(name)
+        for number, (after, anchor) in reversed(list(enumerate(history))):
+            now = ", in use" if number == len(history) - 1 else ""
+            lines.append(named(board, name, inks) + plain(f"  {when_set(after, number)}{now}", inks.muted))
+            lines += [*wrap(plain(anchor.rstrip()) or plain("(empty)", inks.muted), width), Text()]
+    return lines
+
+
+def setup(board: Board, inks: Inks, width: int) -> list[Text]:
+    run, launch = board.run, board.run.launch
+    lines = [*wrap(plain(board.about), width), Text()] if board.about else []
+    rows: dict[str, object] = {"file": board.path.name, "turns": len(run.turns)}
+    if launch.speakers:
+        rows |= {
+            "seed": launch.seed,
+            "reply budget": counted(launch.max_tokens, "token"),
+            "loop guard": GUARD_NAMES[board.loop_guard],
+            "control": counted(len(run.controls), "self-play run") if run.controls else "none",
+            "opener": run.opener,
+        }
+    if launch.parent:
+        rows["forked from"] = f"{launch.parent.log}, after turn {launch.parent.turn}"
+    lines += facts(rows, inks, width)
+    if (reading := board.scores.reading(board.shown)) and not board.blind:
+        lines += heading("The reading", inks) + wrap(
+            plain("\n".join((reading.sentence, *reading.notes))), width
+        )
+    for name in board.names if launch.speakers and not board.blind else ():
+        speaker = board.speaker(name)
+        taken = run.baseline(speaker)
+        lines += [Text(), named(board, name, inks)]
+        baseline = counted(len(taken.samples), "sample") if taken else "not taken yet"
+        lines += facts(
+            {"model": speaker.model, "sampling": speaker.sampling, "baseline": baseline}, inks, width
+        )
+    for model in run.models.values():
+        lines += heading(model.model, inks)
+        device = f"{model.device}, {model.layers_offloaded} of {model.layers} layers offloaded"
+        rows = {"file": model.file, "sha256": model.sha256, "device": device, "threads": model.threads}
+        rows["context"] = counted(model.context, "token")
+        lines += facts(rows | ({"notes": "\n".join(model.notes)} if model.notes else {}), inks, width)
+    return lines

@@ -1,0 +1,85 @@
+"""Bindings are the one list of actions: the key line, the help and the palette are all read from them."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual.binding import Binding
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.keys import format_key
+from textual.screen import Screen
+
+from voicebleed.ui.drawing.lines import BOLD, plain
+from voicebleed.ui.themes import Inks
+
+GROUPS = ("Run", "Intervene", "Move", "Look", "Code", "Files", "App")
+_ALWAYS_SHOWN = ("help", "quit", "back")
+
+
+def key(keys: str, action: str, group: str, description: str, label: str = "") -> Binding:
+    """An action of a whole screen. With a `label`, it is on the key line too.
+
+    It has priority so that it runs before the next key is routed: text typed straight after `a` must land in
+    the editor, not be taken for commands.
+    """
+    return Binding(
+        keys, action, label, show=bool(label), priority=True, tooltip=description, group=Binding.Group(group)
+    )
+
+
+def actions(screen: Screen[Any]) -> list[tuple[str, Binding]]:
+    """What can be done on a screen now, each with its first key, group by group."""
+    found: dict[str, tuple[str, Binding]] = {}
+    for active in screen.active_bindings.values():
+        if (binding := active.binding).group and active.enabled and active.node is screen:
+            found.setdefault(binding.action, (key_name(binding), binding))
+    return sorted(found.values(), key=lambda each: GROUPS.index(group_of(each[1])))
+
+
+def group_of(binding: Binding) -> str:
+    return binding.group.description if binding.group else ""
+
+
+def key_name(binding: Binding) -> str:
+    *held, last = binding.key.split("+")
+    return "+".join([*held, {"enter": "enter", "escape": "esc"}.get(last) or format_key(last)])
+
+
+def key_line(screen: Screen[Any], inks: Inks, width: int) -> list[Text]:
+    """The labelled keys that fit. Help and quit always do."""
+    labelled = [(name, binding) for name, binding in actions(screen) if binding.show]
+    hints = [(binding, hint(name, binding.description, inks)) for name, binding in labelled]
+    room = (
+        width + 2 - sum(text.cell_len + 2 for binding, text in hints if binding.description in _ALWAYS_SHOWN)
+    )
+    shown = []
+    for binding, text in hints:
+        if binding.description in _ALWAYS_SHOWN or (room := room - text.cell_len - 2) >= 0:
+            shown.append(text)
+    return [Text("  ").join(shown)]
+
+
+def hint(name: str, label: str, inks: Inks) -> Text:
+    return plain(name, inks.event + BOLD) + plain(f" {label}", inks.muted)
+
+
+class ActionProvider(Provider):
+    """The palette offers exactly the actions that apply now."""
+
+    def _offers(self) -> Iterator[tuple[str, str, partial[Any]]]:
+        for name, binding in actions(self.screen):
+            if binding.action != "app.command_palette":
+                yield binding.tooltip, name, partial(self.screen.run_action, binding.action)
+
+    async def discover(self) -> Hits:
+        for description, name, run in self._offers():
+            yield DiscoveryHit(Text.assemble(description, (f"  {name}", "dim")), run, text=description)
+
+    async def search(self, query: str) -> Hits:
+        words = query.casefold().split()
+        for description, name, run in self._offers():
+            if all(word in description.casefold() for word in words):
+                shown = Text.assemble(description, (f"  {name}", "dim"))
+                shown.highlight_words(words, "bold underline", case_sensitive=False)
+                yield Hit(1 / (1 + description.casefold().find(words[0])), shown, run, text=description)

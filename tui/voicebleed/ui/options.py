@@ -1,0 +1,25 @@
+"""How runs are shown, whichever run it is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+MeaningMode = Literal["background", "on_request", "off"]
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    """`coder` and `codebook` fall back to the login name and the starter codebook."""
+
+    meaning: MeaningMode = "background"
+    style_model: str | None = None
+    blind: bool = False
+    coder: str | None = None
+    codebook: Path | None = None
+    presenter: bool = False
+    light: bool = False
+    gpu_layers: int | None = None
+
+    @property
+    def for_coding(self) -> bool:
+        return bool(self.blind or self.coder or self.codebook)

@@ -1,0 +1,1 @@
+"""Whole screens, and the groups of actions that they share."""

@@ -1,0 +1,170 @@
+"""Qualitative coding: codes, memos and bookmarks on turns and passages, kept beside the log."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from voicebleed.record.coding import Annotation, Coding, default_coder
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.ui.dialogs.choice import Choice, option
+from voicebleed.ui.dialogs.code import CodePicker
+from voicebleed.ui.dialogs.message import MessageBox
+from voicebleed.ui.dialogs.passage import Passage, PassagePicker, Purpose
+from voicebleed.ui.drawing.lines import counted
+from voicebleed.ui.drawing.turns import annotation_line
+from voicebleed.ui.keys import key
+from voicebleed.ui.screens.reading import Reading
+from voicebleed.ui.widgets.canvas import inks_of
+
+
+class Annotating(Reading):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("c", "code", "Code", "Code the turn, or make a new code", "code"),
+        key("v", "passage", "Code", "Select a passage of the turn, to code it or write a memo"),
+        key("m", "memo", "Code", "Write a memo on the turn"),
+        key("asterisk", "bookmark", "Code", "Bookmark the turn"),
+        key("d", "delete", "Code", "Delete a code, memo or bookmark from the turn"),
+        key("u", "undo", "Code", "Undo the last coding"),
+        key("F", "filter", "Code", "Filter the dialogue by code"),
+        key("B", "blind", "Code", "Blind mode: hide anchors and meters, or show them"),
+    ]
+
+    no_coding = ""
+
+    def open_coding(self) -> None:
+        """A sidecar that can't be read stops only those who came to code."""
+        board, options = self.board, self.options
+        try:
+            board.coding = Coding.open(
+                board.path, options.coder or default_coder(), options.codebook, run=board.run
+            )
+        except VoicebleedError as error:
+            if options.for_coding:
+                raise
+            self.no_coding = str(error)
+        board.read_annotations()
+
+    async def action_code(self) -> None:
+        if turn := self._turn_to_code():
+            await self._pick_code(turn, None)
+
+    async def action_memo(self) -> None:
+        if turn := self._turn_to_code():
+            await self._write_memo(turn, None)
+
+    async def action_passage(self) -> None:
+        async def picked(choice: tuple[Purpose, Passage] | None) -> None:
+            if choice:
+                whole = choice[1] == (0, len(text))
+                await (self._pick_code if choice[0] == "code" else self._write_memo)(
+                    turn, None if whole else choice[1]
+                )
+
+        if turn := self._turn_to_code():
+            text = self.board.run.turns[turn - 1].text
+            await self.app.push_screen(PassagePicker(turn, text), picked)
+
+    def action_bookmark(self) -> None:
+        if turn := self._turn_to_code():
+            self._try(lambda coding: coding.toggle_bookmark(turn))
+
+    async def action_delete(self) -> None:
+        def delete(note: Annotation | None) -> None:
+            if note:
+                self._try(lambda coding: coding.remove(note))
+
+        if not (turn := self._turn_to_code()):
+            return
+        text = self.board.run.turns[turn - 1].text
+        notes = self.board.annotations.get(turn, ())
+        if not notes:
+            self.notify(f"Turn {turn} has no code, memo or bookmark.")
+            return
+        options = [(annotation_line(note, text, inks_of(self)), note) for note in notes]
+        await self.app.push_screen(Choice(f"Delete from turn {turn}", options), delete)
+
+    def action_undo(self) -> None:
+        self._try(lambda coding: self.notify("Undone." if coding.undo() else "There is no coding to undo."))
+
+    async def action_filter(self) -> None:
+        def show(label: str | None) -> None:
+            if label is not None:
+                self.board.only = (label, self._turns_by_label()[label]) if label else None
+                self.board.selected = None
+                self.action_last()
+
+        found = [
+            (option(label, counted(len(turns), "turn")), label)
+            for label, turns in self._turns_by_label().items()
+        ]
+        if not found:
+            self.notify("Nothing has been coded yet. c codes the selected turn.")
+            return
+        await self.app.push_screen(Choice("Show only", [*found, (option("Every turn"), "")]), show)
+
+    def action_blind(self) -> None:
+        self.board.blind = not self.board.blind
+        self.lay_out()
+
+    def _turn_to_code(self) -> int:
+        """The turn stays selected, so that the dialogue moving on does not change what is being coded."""
+        if self.board.coding is None:
+            self.notify(self.no_coding, severity="error")
+            return 0
+        in_view = self.dialogue.in_view
+        if turn := self.board.selected or (in_view[-1] if in_view else self.board.shown):
+            self.go_to(turn)
+        return turn
+
+    async def _pick_code(self, turn: int, passage: Passage | None) -> None:
+        def toggle(name: str | None) -> None:
+            if name in applied:
+                self._try(lambda coding: coding.remove(applied[name]))
+            elif name:
+                self._try(lambda coding: coding.apply(name, turn, passage))
+
+        notes = self.board.annotations.get(turn, ())
+        applied = {note.code: note for note in notes if note.kind == "code" and note.span == passage}
+        codes = self.board.coding.codes if self.board.coding else []
+        await self.app.push_screen(
+            CodePicker(f"Code {_place(turn, passage)}", codes, applied, self.unsent), toggle
+        )
+
+    async def _write_memo(self, turn: int, passage: Passage | None) -> None:
+        def save(text: str, _: int) -> None:
+            self._change(lambda coding: coding.memo(turn, text, passage))
+
+        await self.app.push_screen(
+            MessageBox(f"Memo on {_place(turn, passage)}", save, self.unsent, f"memo {turn}")
+        )
+
+    def _change(self, change: Callable[[Coding], object]) -> None:
+        board = self.board
+        if board.coding is None:
+            raise VoicebleedError(self.no_coding)
+        change(board.coding)
+        board.read_annotations()
+        if board.only:
+            turns = self._turns_by_label().get(board.only[0])
+            board.only = (board.only[0], turns) if turns else None
+        if board.selected:
+            self.dialogue.show(board.selected)
+        self.redraw()
+
+    def _try(self, change: Callable[[Coding], object]) -> None:
+        try:
+            self._change(change)
+        except VoicebleedError as error:
+            self.notify(str(error), severity="error")
+
+    def _turns_by_label(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for turn, notes in self.board.annotations.items():
+            for label in {f"#{note.code}" if note.kind == "code" else f"{note.kind}s" for note in notes}:
+                found.setdefault(label, []).append(turn)
+        return dict(sorted(found.items()))
+
+
+def _place(turn: int, passage: Passage | None) -> str:
+    return f"a passage of turn {turn}" if passage else f"turn {turn}"

@@ -1,0 +1,119 @@
+"""Two branches of a run side by side, read against the same baselines."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.transcripts import read_run
+from voicebleed.ui.drawing.lines import BADGE, BOLD, one_line, plain, spread
+from voicebleed.ui.drawing.meter import Meter, chart_width
+from voicebleed.ui.drawing.series import Series, shared_scale
+from voicebleed.ui.drawing.verdict import verdict
+from voicebleed.ui.keys import key
+from voicebleed.ui.options import ViewOptions
+from voicebleed.ui.routes import Failed
+from voicebleed.ui.screens.base import FRAME_SECONDS, BaseScreen
+from voicebleed.ui.state.board import Board
+from voicebleed.ui.state.library import common_axis, shared_turns
+from voicebleed.ui.themes import Inks
+from voicebleed.ui.widgets.canvas import Canvas
+from voicebleed.ui.widgets.dialogue import Dialogue
+
+
+class CompareScreen(BaseScreen):
+    """The meters cover both whole branches. The two dialogues move together, from where they part."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("down,j,n,right", "move(1)", "Move", "Go to the next turn of both branches", "next turn"),
+        key("up,k,left", "move(-1)", "Move", "Go to the previous turn of both branches", "previous"),
+        key("pagedown", "move(10)", "Move", "Go ten turns on"),
+        key("pageup", "move(-10)", "Move", "Go ten turns back"),
+        key("shift+down", "nudge(3)", "Move", "Scroll both down a little"),
+        key("shift+up", "nudge(-3)", "Move", "Scroll both up a little"),
+        key("home", "fork_point", "Move", "Go to where the branches part", "where they part"),
+        key("end", "move(1000000000)", "Move", "Go to the last turn"),
+    ]
+
+    def __init__(self, first: Path, second: Path, options: ViewOptions) -> None:
+        super().__init__()
+        runs = (read_run(first), read_run(second))
+        axis, self._axis_name = common_axis(runs, (first, second))
+        options = replace(options, blind=False)
+        self.boards = [Board(runs[0], first, options, axis), Board(runs[1], second, options, axis)]
+        self._dialogues = [Dialogue(board, columns=False) for board in self.boards]
+        self._shared = shared_turns(*runs)
+        self._last = max(len(run.turns) for run in runs)
+        self._turn = self._scored = 0
+
+    @property
+    def settled(self) -> bool:
+        return all(board.scores.idle for board in self.boards) and self._scored == self._version()
+
+    def compose(self) -> ComposeResult:
+        yield Canvas(self._draw_header, id="header")
+        with Horizontal(id="body"):
+            for board, dialogue in zip(self.boards, self._dialogues, strict=True):
+                with Vertical(classes="branch"):
+                    yield Canvas(partial(self._draw_branch, board), classes="summary")
+                    yield dialogue
+        yield self.key_bar()
+
+    def on_mount(self) -> None:
+        self.set_interval(FRAME_SECONDS, self._frame)
+        self.call_after_refresh(self.action_fork_point)
+
+    def on_unmount(self) -> None:
+        for board in self.boards:
+            board.scores.close()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def action_fork_point(self) -> None:
+        self.action_move(self._shared + 1 - self._turn)
+
+    def action_move(self, turns: int) -> None:
+        self._turn = max(1, min(self._turn + turns, self._last))
+        for board, dialogue in zip(self.boards, self._dialogues, strict=True):
+            board.selected = self._turn if self._turn <= board.shown else None
+            dialogue.show_from(min(self._turn, board.shown))
+        self.redraw()
+
+    def action_nudge(self, lines: int) -> None:
+        for dialogue in self._dialogues:
+            dialogue.scroll_lines(lines)
+
+    def _version(self) -> int:
+        return sum(board.scores.version for board in self.boards)
+
+    def _frame(self) -> None:
+        if self._scored != (version := self._version()):
+            self._scored = version
+            self.redraw()
+        for board in self.boards:
+            if isinstance(board.scores.failure, VoicebleedError):
+                self.app.post_message(Failed(board.scores.failure))
+
+    def _draw_header(self, inks: Inks, width: int) -> list[Text]:
+        said = f"They part after turn {self._shared}. Both are on the axis of {self._axis_name}"
+        return [spread(Text.assemble((" COMPARE ", inks.event + BADGE), " ", one_line(said)), Text(), width)]
+
+    def _draw_branch(self, board: Board, inks: Inks, width: int) -> list[Text]:
+        height = self.app.size.height
+        rows = 1 if height < 22 else 4 if height < 32 else 6 if height < 44 else 9
+        both = [Series(each, chart_width(width), self._last) for each in self.boards]
+        series, scale = both[self.boards.index(board)], shared_scale(both)
+        role = "fork" if board.run.launch.parent else "original"
+        lines = [spread(one_line(board.path.name, BOLD), plain(role, inks.event), width)]
+        room = 1 if height < 22 else 5 if width < 60 else 4
+        lines += verdict(board, inks, width, room, more="…")[:room]
+        for name in self.boards[0].names:
+            lines += Meter(board, name, inks, width).draw(series, scale, rows, displacement=rows > 4)
+        return lines

@@ -1,0 +1,149 @@
+"""What leads from a run to another file: forks, comparisons, schedules and exports."""
+
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import App
+from textual.binding import BindingType
+
+from voicebleed.dialogue.fork import fork
+from voicebleed.dialogue.launch import resume
+from voicebleed.dialogue.schedule import save_schedule
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.ui.dialogs.choice import Choice, option
+from voicebleed.ui.dialogs.form import Form, existing_file, typed_path
+from voicebleed.ui.keys import key
+from voicebleed.ui.routes import GoCompare, GoLive, Logged
+from voicebleed.ui.screens.run import RunScreen
+from voicebleed.ui.state.library import relatives
+from voicebleed.ui.state.worker import explain
+
+
+class Filing(RunScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("f", "fork", "Files", "Fork after the turn, into a new log", "fork"),
+        key("C", "compare", "Files", "Compare with another branch, side by side"),
+        key("S", "schedule", "Files", "Save what was done to this run as a schedule"),
+        key("x", "export", "Files", "Export as CSV, Markdown, HTML, QDPX, ConvoKit or a figure"),
+    ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("fork", "compare", "schedule", "carry_on") and not self.board.run.launch.speakers:
+            return False
+        return super().check_action(action, parameters)
+
+    def carry_on(self, log: Path) -> None:
+        self.app.post_message(GoLive(resume(log, gpu_layers=self.options.gpu_layers), paused=True))
+
+    async def action_fork(self) -> None:
+        turn = self.board.focus
+
+        def make(live: bool | None) -> None:
+            if live is None:
+                return
+            try:
+                branch = fork(self.board.path, turn)
+                self.app.post_message(Logged(branch))
+                self.notify(f"Forked into {branch}." + " It is paused: space plays it." * live)
+                if live:
+                    self.carry_on(branch)
+            except VoicebleedError as error:
+                self.notify(str(error), severity="error")
+
+        options = [
+            (option("Fork, and carry the fork on live", "it starts paused"), True),
+            (option("Fork, and stay here"), False),
+        ]
+        about = (
+            f"The new log has everything up to the end of turn {turn}, and nothing that was done after it."
+        )
+        await self.app.push_screen(Choice(f"Fork after turn {turn}", options, about), make)
+
+    async def action_compare(self) -> None:
+        def compare(other: Path) -> None:
+            self.app.post_message(GoCompare(self.board.path, other))
+
+        def named(values: dict[str, str]) -> None:
+            compare(existing_file(values["log"]))
+
+        async def picked(other: Path | str | None) -> None:
+            if isinstance(other, Path):
+                compare(other)
+            elif other:
+                await self.app.push_screen(Form("Compare with", {"log": ""}, named, self.unsent))
+
+        options: list[tuple[Text, Path | str]] = [
+            (option(f"{relation}: {past.path.name}", past.summary), past.path)
+            for relation, past in relatives(self.board.run, self.board.path)
+        ]
+        about = "" if options else "No fork or parent of this run was found. f makes a fork."
+        options.append((option("Another log…"), "ask"))
+        await self.app.push_screen(Choice("Compare with", options, about), picked)
+
+    async def action_schedule(self) -> None:
+        def save(out: Path, overwrite: bool) -> None:
+            save_schedule(self.board.run, out, overwrite)
+            self.notify(f"Saved. Repeat it on a new seed with --schedule {out}")
+
+        await self._ask_where("Save as a schedule", ".schedule.yaml", save)
+
+    async def action_export(self) -> None:
+        from voicebleed.reports.export import FORMATS
+
+        async def picked(kind: str | None) -> None:
+            def start(out: Path, overwrite: bool) -> None:
+                self.notify(f"Writing {out}…", timeout=2)
+                job = (
+                    self.app,
+                    self.board.path,
+                    kind,
+                    out,
+                    overwrite,
+                    self.board.scores.meaning_missing is None,
+                )
+                threading.Thread(target=_export, args=job, name="export", daemon=True).start()
+
+            if kind:
+                await self._ask_where(
+                    f"Export as {kind}", "-convokit" if kind == "convokit" else f".{kind}", start
+                )
+
+        options = [(option(kind, about), kind) for kind, about in FORMATS.items()]
+        await self.app.push_screen(Choice("Export", options), picked)
+
+    async def _ask_where(self, title: str, ending: str, write: Callable[[Path, bool], None]) -> None:
+        """A file that is already there is replaced only when its name is given a second time."""
+        log, warned = self.board.path, set[Path]()
+        # The bundled recording is the only run with an `about`, and its folder is the package's.
+        suggested = (Path() if self.board.about else log.parent) / f"{log.stem}{ending}"
+        if suggested == log:
+            suggested = log.with_stem(f"{log.stem}-export")
+
+        def submit(values: dict[str, str]) -> None:
+            out = typed_path(values["file"])
+            if os.path.realpath(out) == os.path.realpath(log):
+                raise VoicebleedError("That is the file being read. Choose another name.")
+            if os.path.lexists(out) and out not in warned:
+                warned.add(out)
+                raise VoicebleedError(
+                    f"{out} already exists. Change the name, or press enter again to replace it."
+                )
+            write(out, out in warned)
+
+        await self.app.push_screen(Form(title, {"file": str(suggested)}, submit, self.unsent))
+
+
+def _export(app: App[Any], log: Path, kind: str, out: Path, overwrite: bool, with_meaning: bool) -> None:
+    from voicebleed.llm.encoder import load_encoder
+    from voicebleed.reports.export import export
+
+    try:
+        export(log, kind, out, overwrite=overwrite, meaning=load_encoder() if with_meaning else None)
+    except Exception as error:
+        app.notify(explain(error), severity="error", timeout=15)
+    else:
+        app.notify(f"Exported to {out}")

@@ -1,0 +1,150 @@
+"""Moving through a dialogue, and looking closely at it."""
+
+from bisect import bisect_left, bisect_right
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.ui.dialogs.form import Form
+from voicebleed.ui.dialogs.reader import Reader
+from voicebleed.ui.drawing import pages
+from voicebleed.ui.keys import key
+from voicebleed.ui.screens.run import RunScreen
+from voicebleed.ui.widgets.canvas import Drawing
+from voicebleed.ui.widgets.dialogue import Dialogue
+
+
+class Reading(RunScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("up,k", "select(-1)", "Move", "Select the turn before"),
+        key("down,j", "select(1)", "Move", "Select the turn after"),
+        key("pageup", "page(-1)", "Move", "Scroll up a page"),
+        key("pagedown", "page(1)", "Move", "Scroll down a page"),
+        key("shift+up", "nudge(-1)", "Move", "Scroll up a little, in the panel if one is open"),
+        key("shift+down", "nudge(1)", "Move", "Scroll down a little, in the panel if one is open"),
+        key("home", "first", "Move", "Go to the start"),
+        key("end", "last", "Move", "Go to the end, and follow it"),
+        key("g", "go_to", "Move", "Go to a turn by its number"),
+        key("right_square_bracket", "jump(1)", "Move", "Jump to the next edit or warning"),
+        key("left_square_bracket", "jump(-1)", "Move", "Jump to the previous edit or warning"),
+        key("slash", "search", "Move", "Search the dialogue"),
+        key("full_stop", "find(1)", "Move", "Find the next match"),
+        key("comma", "find(-1)", "Move", "Find the previous match"),
+        key("enter", "inspect", "Look", "Inspect the turn: its prompt, seed, sampling and features"),
+        key("h", "anchors", "Look", "Read the anchors and their history"),
+        key("o", "setup", "Look", "Overview: models, settings and every note"),
+    ]
+
+    def go_to(self, turn: int) -> None:
+        board = self.board
+        board.selected = turn or None
+        if turn not in board.listed():
+            board.only = None
+        self.dialogue.show(turn)
+        self.redraw()
+
+    def jump_to(self, turn: int) -> None:
+        self.go_to(turn)
+
+    def on_dialogue_picked(self, picked: Dialogue.Picked) -> None:
+        self.go_to(picked.turn)
+        if picked.twice:
+            self.call_next(self.run_action, "inspect")
+
+    def action_select(self, step: int) -> None:
+        if self.panel_covers_dialogue:
+            self.action_nudge(step)
+            return
+        listed, in_view = self.board.listed(), self.dialogue.in_view
+        if self.board.selected not in in_view and in_view:
+            self.go_to(in_view[-1 if step < 0 or self.dialogue.place is None else 0])
+        elif (index := bisect_left(listed, self.board.focus) + step) >= len(listed):
+            self.past_the_end()
+        elif index >= 0 and listed[index]:
+            self.go_to(listed[index])
+        else:
+            self.dialogue.scroll_lines(-3)
+
+    def past_the_end(self) -> None:
+        Reading.action_last(self)
+
+    def action_page(self, step: int) -> None:
+        if self.panel_covers_dialogue:
+            self.side.scroll_relative(y=step * (self.side.size.height - 1), animate=False)
+        else:
+            self.dialogue.scroll_lines(step * max(self.dialogue.size.height - 1, 1))
+
+    def action_nudge(self, step: int) -> None:
+        if self.panel:
+            self.side.scroll_relative(y=step * 3, animate=False)
+        else:
+            self.dialogue.scroll_lines(step * 3)
+
+    def action_first(self) -> None:
+        self.board.selected = None
+        self.dialogue.show(0, at_top=True)
+        self.redraw()
+
+    def action_last(self) -> None:
+        self.board.selected = None
+        self.dialogue.follow()
+        self.redraw()
+
+    async def action_go_to(self) -> None:
+        def go(values: dict[str, str]) -> None:
+            typed, last = values["turn"].strip().replace(",", ""), len(self.board.run.turns)
+            if not (typed.isdecimal() and len(typed) < 12 and 1 <= int(typed) <= last):
+                raise VoicebleedError(f"Type a number from 1 to {last:,}.")
+            self.jump_to(int(typed))
+
+        await self.app.push_screen(Form("Go to a turn", {"turn": ""}, go, self.unsent))
+
+    def action_jump(self, step: int) -> None:
+        board, warnings = self.board, self.board.scores.warnings()
+        stops = sorted({*(mark.after for mark in board.run.marks), *(warnings or ())})
+        index = bisect_right(stops, board.focus) if step > 0 else bisect_left(stops, board.focus) - 1
+        if 0 <= index < len(stops):
+            self.jump_to(stops[index])
+        elif warnings is None:
+            self.notify("Still looking for warnings. Try again in a moment.")
+        else:
+            self.notify(f"No edit or warning {'after' if step > 0 else 'before'} turn {board.focus}.")
+
+    async def action_search(self) -> None:
+        def search(values: dict[str, str]) -> None:
+            if values["find"] and not self._matches(values["find"]):
+                raise VoicebleedError("No turn has that in it.")
+            self.board.query = values["find"]
+            if self.board.query:
+                self.action_find(1)
+
+        await self.app.push_screen(Form("Search", {"find": self.board.query}, search, self.unsent))
+
+    def action_find(self, step: int) -> None:
+        if not (matches := self._matches(self.board.query) if self.board.query else []):
+            self.notify("Press / to search first.")
+            return
+        focus = self.board.focus
+        index = (bisect_right(matches, focus) if step > 0 else bisect_left(matches, focus) - 1) % len(matches)
+        self.jump_to(matches[index])
+        self.app.clear_notifications()
+        self.notify(f"Match {index + 1:,} of {len(matches):,}. Next is . and previous is ,", timeout=2)
+
+    async def action_inspect(self) -> None:
+        if turn := self.board.focus:
+            await self._read(f"Turn {turn}", partial(pages.inspection, self.board, turn))
+
+    async def action_anchors(self) -> None:
+        await self._read("Anchors", partial(pages.anchor_history, self.board))
+
+    async def action_setup(self) -> None:
+        await self._read("Overview", partial(pages.setup, self.board))
+
+    async def _read(self, title: str, drawing: Drawing) -> None:
+        await self.app.push_screen(Reader(title, drawing, lambda: self.board.scores.version))
+
+    def _matches(self, query: str) -> list[int]:
+        wanted = query.lower()
+        return [number for number, turn in enumerate(self.board.run.turns, 1) if wanted in turn.text.lower()]

@@ -1,0 +1,87 @@
+"""One run as it stands on screen. Live view and replay differ only in what moves it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from operator import attrgetter
+from pathlib import Path
+
+from voicebleed.dialogue.updates import Draft, Status
+from voicebleed.record import events as ev
+from voicebleed.record.coding import Annotation, Coding
+from voicebleed.record.run import Mark, Run
+from voicebleed.record.settings import LoopGuard, Speaker
+from voicebleed.ui.options import ViewOptions
+from voicebleed.ui.state.pending import Pending
+from voicebleed.ui.state.scores import Scores
+
+_AFTER = attrgetter("after")
+
+
+class Board:
+    """`shown` turns are on screen. A replay holds the whole run, so that its meters equal the live ones."""
+
+    def __init__(self, run: Run, path: Path, options: ViewOptions, axis: Run | None = None) -> None:
+        self.run, self.path = run, path
+        self.scores = Scores(run, options, axis)
+        self.shown = len(run.turns)
+        self.draft: Draft | None = None
+        self.status: Status | None = None
+        self.pending = Pending()
+        self.tokens_per_second = 0.0
+        self.about = ""
+        self.trouble = ""
+        self.selected: int | None = None
+        self.blind = options.blind
+        self.query = ""
+        self.coding: Coding | None = None
+        self.annotations: dict[int, tuple[Annotation, ...]] = {}
+        self.only: tuple[str, list[int]] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.run.speakers)
+
+    @property
+    def focus(self) -> int:
+        """The turn that an action is about: the selected one, or else the latest."""
+        return self.selected or self.shown
+
+    @property
+    def loop_guard(self) -> LoopGuard:
+        changes = (mark.event for mark in reversed(self.marks(0, self.shown)))
+        guards = (event.loop_guard for event in changes if isinstance(event, ev.GuardChange))
+        return next(guards, self.run.launch.loop_guard)
+
+    def apply(self, events: Iterable[ev.Event]) -> None:
+        for event in events:
+            self.run.apply(event)
+            self.pending.confirm(event)
+        self.pending.drop_needless(self.run.speakers)
+        self.shown = len(self.run.turns)
+        self.scores.notice()
+
+    def seat(self, name: str) -> int:
+        return self.names.index(name) if name in self.run.speakers else 0
+
+    def speaker(self, name: str) -> Speaker:
+        """A speaker as it stands for the next turn."""
+        return self.run.segment_at(self.shown + 1).speakers[name]
+
+    def marks(self, first: int, last: int) -> list[Mark]:
+        """What happened after each of the turns `first` to `last`."""
+        marks = self.run.marks
+        return marks[bisect_left(marks, first, key=_AFTER) : bisect_right(marks, last, key=_AFTER)]
+
+    def anchors(self, name: str) -> list[tuple[int, str]]:
+        return [(after, anchor) for after, anchor in self.run.anchor_history(name) if after <= self.shown]
+
+    def listed(self) -> range | list[int]:
+        """The turns in the dialogue, where 0 is all that came before the first."""
+        if self.only is None:
+            return range(self.shown + 1)
+        return [turn for turn in self.only[1] if turn <= self.shown] or [0]
+
+    def read_annotations(self) -> None:
+        self.annotations = {}
+        for annotation in self.coding.annotations if self.coding else ():
+            self.annotations[annotation.turn] = (*self.annotations.get(annotation.turn, ()), annotation)

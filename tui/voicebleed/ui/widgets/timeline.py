@@ -1,0 +1,57 @@
+"""A whole recording on one line: where it is, and where its edits and warnings are."""
+
+from rich.text import Text
+from textual import events
+from textual.message import Message
+
+from voicebleed.record.events import AnchorEdit
+from voicebleed.ui.drawing.lines import BOLD
+from voicebleed.ui.drawing.marks import symbol
+from voicebleed.ui.drawing.series import LOOP
+from voicebleed.ui.state.board import Board
+from voicebleed.ui.themes import Inks
+from voicebleed.ui.widgets.canvas import Canvas
+
+
+class Timeline(Canvas):
+    """Click or drag to scrub."""
+
+    class Scrubbed(Message):
+        def __init__(self, turn: int) -> None:
+            super().__init__()
+            self.turn = turn
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.board = board
+
+    def draw(self, inks: Inks, width: int) -> list[Text]:
+        board = self.board
+
+        def at(turn: int) -> int:
+            return round(turn / max(len(board.run.turns), 1) * (width - 1))
+
+        here = at(board.shown)
+        cells = [("━", inks.muted)] * here + [("┈", inks.faint)] * (width - here)
+        if not board.blind:
+            for turn in board.scores.warnings() or ():
+                cells[at(turn)] = (LOOP, inks.warning)
+            for mark in sorted(board.run.marks, key=lambda mark: isinstance(mark.event, AnchorEdit)):
+                cells[at(mark.after)] = (symbol(mark.event), inks.event)
+        cells[here] = ("█", inks.event + BOLD)
+        return [Text.assemble(*cells)]
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.capture_mouse()
+        self._scrub(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self._scrub(event)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _scrub(self, event: events.MouseEvent) -> None:
+        share = event.get_content_offset_capture(self).x / max(self.size.width - 1, 1)
+        self.post_message(self.Scrubbed(round(share * len(self.board.run.turns))))
