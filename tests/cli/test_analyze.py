@@ -119,6 +119,13 @@ def test_the_table_shows_names_as_text_with_sparklines_and_fits_80_columns(tmp_p
     assert max(map(len, out.splitlines())) <= 80
 
 
+def test_the_pooled_figures_close_the_tables(tmp_path, capsys):
+    assert main(["analyze", *(converging(tmp_path / f"{seed}.csv", seed) for seed in range(3))]) == 0
+    pooled = capsys.readouterr().out.partition("pooled over all files")[2]
+    assert "Sam toward Maud" in pooled
+    assert "Maud and Sam" in pooled
+
+
 def test_a_sparkline_keeps_noise_flat():
     assert sparkline([0.01, 0.05, None, 0.02], 0, 1) == "▁▁ ▁"
     assert sparkline([-1, 0.5, 2], 0, 1) == "▁▅█"

@@ -37,7 +37,7 @@ class Loader(App):
 
     def load(self):
         encode = load_encoder()
-        rows = encode(["The sea was rough.", "Big waves out on the ocean.", "My tax return is late.", "\\ud83d"])
+        rows = encode(["The sea was rough.", "Big waves on the ocean.", "My taxes are late.", "\\ud83d"])
         import torch
         seen.update(cosines=(rows @ rows[0]).tolist(), threads=torch.get_num_threads(), none=encode([]).shape)
         self.call_from_thread(self.exit)

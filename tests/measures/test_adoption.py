@@ -33,6 +33,11 @@ def test_a_borrowed_phrase_is_marked_whole():
     assert marked(run, Adoption(run), 2) == [("mind ye", "Maud", 1)]
 
 
+def test_a_clipped_word_keeps_its_apostrophe():
+    run = talk("The tide is turnin' now.", "So it's turnin', is it?")
+    assert marked(run, Adoption(run), 2) == [("turnin'", "Maud", 1)]
+
+
 def test_borrowings_say_who_took_what_from_whom_and_count_uses_up_to_a_turn():
     adoption = Adoption(talk(BROUGHT, TAKEN, "The squall has passed.", "Another squall? What a squall."))
     assert adoption.borrowings(4) == [Borrowing("squalls", "Maud", 1, "Sam", 2, 3)]

@@ -49,8 +49,8 @@ FORMS = {
     "other headers": CSV.replace("speaker,text", " Speaker Name ,UTTERANCE,"),
     "name typed another way": CSV.replace("Maud,\n", " maud ,\n"),
     "code fence": f"```csv\n{CSV}```\n",
-    "sorted by speaker": 'turn,speaker,text\n1,Maud,"Aye, ""rough""; cold."\n3,Maud,\n2,Zoë,"Two lines,\nthis one."\n'
-    "4,Zoë,Bye",
+    "sorted by speaker": 'turn,speaker,text\n1,Maud,"Aye, ""rough""; cold."\n3,Maud,\n'
+    '2,Zoë,"Two lines,\nthis one."\n4,Zoë,Bye',
     "json lines": json_lines(messages()),
     "json array": json.dumps(messages("Author", "Body"), indent=2),
     "openai": json.dumps({"model": "x", "messages": messages("name", "content", role="user")}),
@@ -147,6 +147,8 @@ REFUSED = {
     "nests too deeply": "[" * 100_000,
     "a workbook": b"PK\x03\x04rest",
     "looks like a run log": '{"type": "run", "format": 1}\n'.encode("utf-16"),
+    "limit of 2,000,000 lines": "speaker,text" + "\n" * 2_000_001,
+    "limit of 4,000,000 brackets": "[[]" + ",[]" * 2_000_000 + "]",
     "201 speakers": "speaker,text\n" + "".join(f"s{number},Hi\n" for number in range(201)),
     "line 2: over the limit of 200,000 characters": "speaker,text\nMaud," + "a" * 200_001,
 }

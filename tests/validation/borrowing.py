@@ -1,6 +1,7 @@
 """The check of adoption: speakers who do not listen to each other must score nothing above chance."""
 
 import random
+import sys
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -61,3 +62,8 @@ def adoption_checks(corpora: Path, runs=100) -> dict[str, Scores]:
             made = [dialogue(*each, rng, taken) for each in drawn]
             checks[f"{' and '.join(pair)}, {taken} words taken"] = score(made, "Sam" if taken else None)
     return checks
+
+
+if __name__ == "__main__":
+    for check, scores in adoption_checks(Path(sys.argv[1])).items():
+        print(check, *(f"{name} {value:.3f}" for name, value in scores._asdict().items()), sep="; ")

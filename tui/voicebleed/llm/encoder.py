@@ -70,13 +70,13 @@ def _load(name: str) -> Any:
     # Even a hidden bar takes tqdm's own lock, which is multiprocessing's and fails inside a Textual app.
     tqdm.set_lock(threading.RLock())
 
-    from huggingface_hub import utils as hub
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging as transformers_logging
 
     for library in ("sentence_transformers", "transformers", "huggingface_hub"):
         logging.getLogger(library).setLevel(logging.ERROR)
-    had_bars = not hub.are_progress_bars_disabled()
+    had_bars = not are_progress_bars_disabled()
     transformers_logging.disable_progress_bar()
     try:
         # Given a name, even with local_files_only, the Hub's client may wait on a dead network.
@@ -87,7 +87,7 @@ def _load(name: str) -> Any:
     finally:
         # That switch also hid the Hub's bars, which a GGUF download needs.
         if had_bars:
-            hub.enable_progress_bars()
+            enable_progress_bars()
 
 
 def _cached_folder(name: str) -> str | None:

@@ -4,6 +4,7 @@ Nothing counts that the taker could have had from elsewhere: its baseline, its a
 injection that it read. Text copied whole is a repeat, and is not counted again here.
 """
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ __all__ = ["Adoption", "AdoptionRate", "Borrowing"]
 # less often than this. A plain word must come straight back; a rare one may wait.
 COINCIDENCE = 0.004
 SHORTEST_WAIT = 40
+# The apostrophe of "feelin'" and "share o'" is part of what was borrowed.
+_CLIPPED = re.compile(r"(?:\win|\bo)['’]\Z")
 
 
 @dataclass(frozen=True)
@@ -195,6 +198,8 @@ class Adoption:
         spans = []
         for group in groups:
             start, end = group[0].start, max(term.end for term in group)
+            if _CLIPPED.search(turn.text, start, end + 1):
+                end += 1
             longest = max(group, key=lambda term: len(term.stems))
             loan = loans[longest.stems]
             entry = (turn.text[start:end], loan, list[int]())

@@ -64,7 +64,7 @@ class Tally:
         observed, chance, spare = self.taken / self.new, self.expected / self.new, self.spare / self.new
         if self.unmatched or spare < FEWEST_SPARE_WORDS:
             return AdoptionRate(
-                source, taker, observed, None, None, f"chance needs baseline samples for {taker}"
+                source, taker, observed, None, None, f"chance needs more baseline text from {taker}"
             )
         if self.turns < FEWEST_TURNS:
             return AdoptionRate(source, taker, observed, chance, None, "too early to tell")

@@ -95,7 +95,7 @@ def _frequencies(language: str) -> Mapping[str, float]:
 
 @lru_cache(maxsize=1 << 16)
 def _stem(key: str) -> str:
-    from snowballstemmer.english_stemmer import EnglishStemmer
+    from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
 
     if key in FUNCTION_WORDS or len(key) > 40:
         return key

@@ -22,7 +22,7 @@ from voicebleed.record.run import Run
 
 FEWEST_DIALOGUES = 3
 FEWEST_WORDS = 50
-SEATS = ("(first to speak)", "(second to speak)")
+SEATS = ("(first speaker)", "(second speaker)")
 
 _CLASSES = {
     "articles": "a an the",

@@ -18,6 +18,7 @@ INJECTION = "an injection"
 ENOUGH = ((8, 0), (6, 3), (5, 4))
 UNSPACED_ENOUGH = 12
 SENTENCE_ENOUGH = 5
+SPLINTER = 2
 
 _Origin = tuple[str, int]
 _CLOSING = regex.compile(r"[^\s\w]*")
@@ -64,7 +65,7 @@ class Repeats:
         if echoed:
             origins = [origin or echoed for origin in origins]
         self._last_two.append((keys, echoed or here))
-        self._spans.append(_spans(turn.text, found, origins))
+        self._spans.append(_spans(turn.text, found, _without_splinters(origins)))
 
     def _read(self, text: str, found: list[Word], here: _Origin) -> list[_Origin | None]:
         """Remember a text, and say where each of its words was first said if it is part of a repeat."""
@@ -110,6 +111,15 @@ def _shingles(keys: Gram) -> list[tuple[int, int]]:
                     found.append((start, stop))
                 break
     return found
+
+
+def _without_splinters(origins: list[_Origin | None]) -> list[_Origin | None]:
+    """A word or two that a later retelling added to a repeat goes with that repeat."""
+    whole: list[_Origin | None] = []
+    for origin, group in groupby(origins):
+        size = len(list(group))
+        whole += [whole[-1] if origin and whole and whole[-1] and size <= SPLINTER else origin] * size
+    return whole
 
 
 def _spans(text: str, found: list[Word], origins: list[_Origin | None]) -> tuple[Span, ...]:

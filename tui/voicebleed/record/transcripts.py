@@ -8,9 +8,10 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.log import is_log, read_log
 from voicebleed.record.run import Run
 from voicebleed.record.text import decode_text, read_bytes
-from voicebleed.record.transcripts_rows import as_typed
+from voicebleed.record.transcripts_rows import as_typed, check_limit
 
 MAX_TRANSCRIPT_BYTES = 64 << 20
+MAX_LINES = 2_000_000
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _PACKED = {
@@ -46,6 +47,7 @@ def read_runs(path: Path) -> dict[str, Run]:
     text = _unfenced(decode_text(data, path))
     if not text.strip():
         raise VoicebleedError(f"{path} is empty.")
+    check_limit(path, text.count("\n"), MAX_LINES, "lines")
     suffix = path.suffix.lower()
     if _JSON_START.match(text):
         return transcripts_json.read(path, text)

@@ -11,11 +11,12 @@ from textwrap import shorten
 from voicebleed.record import exported_csv
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
-from voicebleed.record.transcripts_rows import FIELDS, MAX_ROWS, Row, build, field_key, is_system
+from voicebleed.record.transcripts_rows import FIELDS, MAX_ROWS, Row, build, check_limit, field_key, is_system
 
 SEPARATORS = ",;\t|"
 MAX_LINES_ABOVE = 50
 MAX_COLUMNS = 1000
+MAX_CELLS = 10_000_000
 
 _Record = tuple[int, list[str]]
 _RULE = re.compile(r"\s*:?-{3,}:?\s*|\s*")
@@ -81,6 +82,7 @@ def _header(number: int, line: str) -> _Header | None:
 
 
 def _records(path: Path, body: str, header: _Header) -> list[_Record]:
+    check_limit(path, body.count(header.separator), MAX_CELLS, "cells")
     # The module's own limit is below ours, and its message names neither the file nor the fix.
     csv.field_size_limit(max(csv.field_size_limit(), len(body)))
     try:
@@ -107,8 +109,8 @@ def _parse(path: Path, body: str, header: _Header, *, quoted: bool) -> list[_Rec
         for cells in reader:
             if not all(_RULE.fullmatch(cell) for cell in cells):
                 records.append((line, cells))
-            if len(records) > MAX_ROWS:
-                raise VoicebleedError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it.")
+            check_limit(path, len(records), MAX_ROWS, "rows")
+            check_limit(path, len(records) * len(header.cells), MAX_CELLS, "cells")
             line = header.line + reader.line_num + 1
     except csv.Error:
         raise VoicebleedError(

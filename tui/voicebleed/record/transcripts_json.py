@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
-from voicebleed.record.transcripts_rows import FIELDS, MAX_ROWS, Row, build, field_key, is_system
+from voicebleed.record.transcripts_rows import FIELDS, MAX_ROWS, Row, build, check_limit, field_key, is_system
 
 MAX_DEPTH = 12
+MAX_VALUES = 4_000_000
 
 _Item = tuple[str, object]
 _NOT_SPEECH = frozenset({"tool", "function", "function_call", "observation", "ipython"})
@@ -18,7 +20,10 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read(path: Path, text: str) -> dict[str, Run]:
-    documents = list(_documents(path, text))
+    # Counted before parsing, since a parsed value takes many times the memory of its text.
+    check_limit(path, sum(map(text.count, "[{,")), MAX_VALUES, "brackets and commas")
+    documents = list(islice(_documents(path, text), MAX_ROWS + 1))
+    check_limit(path, len(documents), MAX_ROWS, "rows")
     if documents and _fields(documents[0][1]).get("type") == "run":
         raise VoicebleedError(
             f"{path} looks like a run log that was saved again or sent through a pipe. "
@@ -42,7 +47,7 @@ def _documents(path: Path, text: str) -> Iterator[_Item]:
     """One JSON value, or many in a row, each with its first line."""
     decoder = json.JSONDecoder(strict=False)
     position, counted, line = 0, 0, 1
-    for _ in range(MAX_ROWS + 1):
+    while True:
         position = gap.end() if (gap := _BETWEEN.match(text, position)) else position
         if position == len(text):
             return
@@ -60,7 +65,6 @@ def _documents(path: Path, text: str) -> Iterator[_Item]:
                 f"{path}, line {line}: this JSON nests too deeply or holds a huge number."
             ) from None
         yield f"line {line}", value
-    raise VoicebleedError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it.")
 
 
 def _lists(
@@ -70,7 +74,7 @@ def _lists(
         yield place, items
     elif depth < MAX_DEPTH:
         for here, value in items:
-            if isinstance(value, list):
+            if isinstance(value, list) and any(each and isinstance(each, list | dict) for each in value):
                 inner = [(f"{here} item {number}".strip(), each) for number, each in enumerate(value, 1)]
                 yield from _lists(inner, here, depth + 1)
             elif isinstance(value, dict):
@@ -88,8 +92,7 @@ def _is_message(value: object) -> bool:
 
 
 def _rows(path: Path, items: list[_Item]) -> tuple[list[Row], list[str]]:
-    if len(items) > MAX_ROWS:
-        raise VoicebleedError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it.")
+    check_limit(path, len(items), MAX_ROWS, "rows")
     messages = [(place, _fields(value)) for place, value in items]
     roles = {_role(fields) for _, fields in messages}
     rows, left_out = [], {"marked as errors": 0, "from tools": 0, "without text": 0}

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
-from voicebleed.record.transcripts_rows import MAX_ROWS, Row, build, is_system
+from voicebleed.record.transcripts_rows import MAX_ROWS, Row, build, check_limit, is_system
 
 MAX_LINES_ABOVE = 50
-MAX_LINES = 10 * MAX_ROWS
 LONGEST_NAME = 4
 
 _TIME = (
@@ -37,10 +36,8 @@ class _Label(NamedTuple):
 
 
 def read(path: Path, text: str) -> dict[str, Run]:
-    if text.count("\n") > MAX_LINES:
-        raise VoicebleedError(f"{path} is over the limit of {MAX_LINES:,} lines. Split it.")
     lines = text.split("\n")
-    labels, notes = _speakers(lines)
+    labels, notes = _speakers(path, lines)
     above = [line for line in lines[: min(labels, default=0)] if line.strip()]
     if len(labels) < 2 or len(above) > MAX_LINES_ABOVE:
         raise VoicebleedError(
@@ -62,9 +59,10 @@ def read(path: Path, text: str) -> dict[str, Run]:
     return build(path, rows, notes)
 
 
-def _speakers(lines: list[str]) -> tuple[dict[int, _Label], list[str]]:
+def _speakers(path: Path, lines: list[str]) -> tuple[dict[int, _Label], list[str]]:
     """The lines that start a turn. "Here is my plan:" inside a turn looks just like one."""
     found = {index: label for index, line in enumerate(lines) if (label := _label(line))}
+    check_limit(path, len(found), MAX_ROWS, "rows")
     uses = Counter(label.name.casefold() for label in found.values())
     for index, label in list(found.items()):
         if label.name.casefold() not in _HEADINGS or uses[label.name.casefold()] > 1:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise
 from pathlib import Path
 from unicodedata import normalize
@@ -50,24 +51,29 @@ class Transcript(Run):
     notes: tuple[str, ...] = ()
 
 
+def check_limit(path: Path, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise VoicebleedError(f"{path} is over the limit of {limit:,} {what}. Split it.")
+
+
 def as_typed(text: str) -> str:
     """Without what copying adds: a terminal's colours and a web page's no-break spaces."""
     return _COLOUR_CODE.sub("", text).replace("\xa0", " ")
 
 
+@lru_cache(maxsize=1024)
 def field_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def is_system(role: str, roles: Iterable[str]) -> bool:
     """In a chat API's messages "system" instructs. In a corpus of user and system it is a speaker."""
-    chat = any(each.strip().lower() in ("assistant", "gpt", "model") for each in roles)
-    return chat and role.strip().lower() in ("system", "developer")
+    chat = (each.strip().lower() in ("assistant", "gpt", "model") for each in roles)
+    return role.strip().lower() in ("system", "developer") and any(chat)
 
 
 def build(path: Path, rows: Sequence[Row], notes: Sequence[str] = ()) -> dict[str, Run]:
-    if len(rows) > MAX_ROWS:
-        raise VoicebleedError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it.")
+    check_limit(path, len(rows), MAX_ROWS, "rows")
     groups: dict[str, list[Row]] = {}
     label = next((row.conversation.strip() for row in rows if row.conversation.strip()), "")
     for row in rows:

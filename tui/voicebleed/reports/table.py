@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from voicebleed.measures.coordination import Pool
+from voicebleed.measures.coordination import FEWEST_DIALOGUES, Pool
 from voicebleed.measures.meaning import Encoder
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Reading, SpeakerReading
@@ -67,28 +67,32 @@ def print_table(
 def print_pooled(pool: Pool, console: Console) -> None:
     """Coordination and style matching, which are read over many files and not one."""
     found = pooled(pool)
-    matching = {frozenset(each["speakers"]): each["value"] for each in found["style_matching"]}
-    rows = [
-        each
-        for each in sorted(found["coordination"], key=lambda each: -each["exchanges"])
-        if each["value"] is not None or frozenset((each["speaker"], each["toward"])) in matching
-    ]
-    if not rows:
+    matching = found["style_matching"]
+    rows = [each for each in found["coordination"] if each["value"] is not None]
+    if not rows and not matching:
         return
-    table = _table("Replies", ">files", ">coordination", "95% interval", ">style matching")
-    for each in rows[:MOST_PAIRS]:
-        table.add_row(
-            _name(each["speaker"]) + " to " + _name(each["toward"]),
+    console.rule(_text("Function words, pooled over all files", "bold"), align="left", style="dim")
+    replies = _table("Coordination", ">files", ">value", "95% interval")
+    for each in sorted(rows, key=lambda each: -each["exchanges"])[:MOST_PAIRS]:
+        replies.add_row(
+            _name(each["speaker"]) + " toward " + _name(each["toward"]),
             str(each["dialogues"]),
             _number(each["value"], "+.3f"),
             _interval(each["value_interval"], "+.3f"),
-            _number(matching.get(frozenset((each["speaker"], each["toward"])))),
         )
-    _cut_short(table, len(rows))
-    console.rule(_text("Function words, pooled over all files", "bold"), align="left", style="dim")
-    if all(each["value"] is None for each in rows):
-        console.print(_text(f"Coordination {rows[0]['reason']}.", "dim"))
-    console.print(table)
+    _cut_short(replies, len(rows))
+    too_few = (
+        f"Coordination is too slight to read in fewer than {FEWEST_DIALOGUES} files with the same speakers."
+    )
+    console.print(replies if rows else _text(too_few, "dim"))
+    pairs = _table("Style matching", ">files", ">value")
+    for each in sorted(matching, key=lambda each: (-each["dialogues"], -each["value"]))[:MOST_PAIRS]:
+        pairs.add_row(
+            Text(" and ").join(map(_name, each["speakers"])), str(each["dialogues"]), _number(each["value"])
+        )
+    _cut_short(pairs, len(matching))
+    if matching:
+        console.print(pairs)
 
 
 def sparkline(values: Sequence[float | None], low: float, high: float, bars: str = BARS) -> str:
@@ -141,7 +145,8 @@ def _toward(summary: Record, names: dict[str, Text]) -> Table:
         for other, value in speaker["pull_toward"].items()
         if value is not None and len(names) > 2
     ]
-    for value, name, other, interval in sorted(pulls, key=lambda each: -each[0])[:MOST_PAIRS]:
+    # The surest first: a large pull along a short axis is mostly noise.
+    for value, name, other, interval in sorted(pulls, key=lambda each: -each[3][0])[:MOST_PAIRS]:
         table.add_row(
             Text.assemble(names[name], " toward ", names[other]), f"{value:+.2f}", _interval(interval)
         )
