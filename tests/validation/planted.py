@@ -26,6 +26,15 @@ class Deck:
         self._dealt.add(index)
         return self._sentences[index]
 
+    def reworded(self, sentences):
+        """The same deal, from another wording of the same sentences."""
+        deck = Deck(sentences, self._rng)
+        deck._dealt = set(self._dealt)
+        return deck
+
+    def skip_ahead(self):
+        self._next = None
+
     def read_on(self):
         if self._next is None:
             self._next = self._rng.randrange(len(self._sentences))
@@ -81,14 +90,11 @@ class Pair:
         controls = []
         for name, share in (("A", a), ("B", b)):
             for seed in range(runs):
-                self.start_elsewhere()
+                for deck in self.decks.values():
+                    deck.skip_ahead()
                 turns = tuple(self.says(name, share, consecutive) for _ in range(2 * each))
                 controls.append(ev.Control(speaker=name, seed=seed, turns=turns))
         return controls
-
-    def start_elsewhere(self):
-        for deck in self.decks.values():
-            deck._next = None
 
     def run(self, each=10, a=0.0, b=0.0, consecutive=False):
         return Run([*self.baselines(), *self.turns(each, a, b, consecutive)])

@@ -65,7 +65,7 @@ class Axis:
         error = np.diag([near / zero.weight, far / one.weight]) + _shared_fit_error(directions / gap, ends)
         if (error[0, 0] + error[1, 1] - 2 * error[0, 1]) * DISTINCT**2 > 1:
             return None
-        return cls(directions.mean(0) / gap, origin / gap, (near, far), error, ends, style)
+        return cls(directions.mean(0) / gap, origin / gap, (near, far), error, (zero, one), style)
 
     def reversed(self) -> "Axis":
         return replace(

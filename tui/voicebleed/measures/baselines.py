@@ -32,12 +32,21 @@ class Voice:
         return Displacement(self.samples, RECENT)
 
 
+def _voice_of(texts: tuple[str, ...], style: Encoder | None = None) -> Voice:
+    passages = said_once(texts)
+    return Voice(passages, Samples.of(passages, style))
+
+
+# The runs of a study share their baselines.
+_surface_voice_of = lru_cache(maxsize=32)(_voice_of)
+
+
 class Baselines:
     def __init__(self, run: Run, speech: Speech, style: Encoder | None) -> None:
         self._run, self._speech, self._style = run, speech, style
         self._of_texts = lru_cache(maxsize=64)(self._read_texts)
         self._of_turns = lru_cache(maxsize=512)(self._read_turns)
-        self.axis = lru_cache(maxsize=512)(self._fit)
+        self.axis = lru_cache(maxsize=8192)(self._fit)
 
     def logged(self, name: str, segment: Segment) -> Voice | None:
         """Equal samples give the same Voice, as when two anchors are swapped."""
@@ -66,8 +75,7 @@ class Baselines:
         return axis.reversed() if axis else None
 
     def _read_texts(self, texts: tuple[str, ...]) -> Voice:
-        passages = said_once(texts)
-        return Voice(passages, Samples.of(passages, self._style))
+        return _voice_of(texts, self._style) if self._style else _surface_voice_of(texts)
 
     def _read_turns(self, turns: tuple[int, ...]) -> Voice:
         if not turns:

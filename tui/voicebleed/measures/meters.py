@@ -1,19 +1,18 @@
 """The style meters of one run: displacement, pull, and the verdict that they support."""
 
-from bisect import bisect_left
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from voicebleed.measures import pull as pulls
 from voicebleed.measures import wording
 from voicebleed.measures.axis import Axis
 from voicebleed.measures.baselines import Baselines, Voice
 from voicebleed.measures.breakdown import break_down
-from voicebleed.measures.control import FEWEST_CONTROLS, Controls
+from voicebleed.measures.control import FEWEST_CONTROLS, Controls, as_launched
+from voicebleed.measures.edits import Edits
 from voicebleed.measures.notes import run_notes
-from voicebleed.measures.pull import RECENT, WINDOW, Position
+from voicebleed.measures.pull import RECENT, WINDOW
 from voicebleed.measures.readings import Breakdown, Reading, SpeakerReading
 from voicebleed.measures.samples import Encoder
 from voicebleed.measures.speech import Speech
@@ -22,7 +21,6 @@ from voicebleed.measures.verdict import judge
 from voicebleed.record.run import Run, Segment
 
 _COPYING = 0.5
-_OLD_TURNS = 10
 
 
 class Meters:
@@ -33,6 +31,7 @@ class Meters:
         self._speech = Speech(run, style)
         self._baselines = Baselines(run, self._speech, style)
         self._controls = Controls(run, style)
+        self._edits = Edits(run, self._speech, self._baselines)
         self._parent: Meters | None = None
         self._known: object = None
         self._reading = lru_cache(maxsize=2048)(self._read)
@@ -46,6 +45,7 @@ class Meters:
         """
         meters = cls(run, style)
         meters._parent = cls(parent_run, style)
+        meters._edits = replace(meters._edits, same_axis=True)
         return meters
 
     def reading(self, turn: int | None = None) -> Reading:
@@ -63,7 +63,7 @@ class Meters:
             return None
         plays = self._controls.matched(speaker, found.turns) if controlled else []
         start = np.mean([play.mean for play in plays], axis=0) if plays else found.axis.ends[0].mean
-        if found.pull.kept and (before := self._turns_before(speaker, self._run.segment_at(turn))):
+        if found.pull.kept and (before := self._edits.turns_before(speaker, self._run.segment_at(turn))):
             start = self._speech.samples(before).mean
         texts = [*(voice.passages for voice in found.voices), [self._speech.passage(t) for t in found.turns]]
         return break_down(found.axis, self._speech.samples(found.turns), start, found.pull.value, texts)
@@ -129,9 +129,13 @@ class Meters:
         return standings, controlled
 
     def _voice(self, name: str, segment: Segment, turn: int) -> Voice | None:
-        if parent := self._parent:
-            return parent._baselines.voice(name, parent._run.segments[0], len(parent._run.turns))
-        return self._baselines.voice(name, segment, turn)
+        voice = self._baselines.voice(name, segment, turn)
+        parent = self._parent
+        # Until an edit's own baseline is in, its jump could not be told from pull on any axis.
+        if parent is None or (voice is None and not as_launched(self._run, segment)):
+            return voice
+        launched = parent._baselines.logged(name, parent._run.segments[0])
+        return launched or self._baselines.voice(name, self._run.segments[0], turn)
 
     def _measure(
         self,
@@ -154,12 +158,11 @@ class Meters:
             blank = SpeakerReading(turns=len(turns), pull_toward=dict.fromkeys(partners), reason=reason)
             return Standing(blank, turns, spoken, voices=used)
         segment = self._run.segment_at(first_turn)
-        comparisons = {
-            partner: Comparison(axis, self._innocent(name, segment, axis, partners[partner]))
-            if axis
-            else None
-            for partner, axis in axes.items()
-        }
+        comparisons: dict[str, Comparison | None] = dict.fromkeys(partners)
+        for partner, axis in axes.items():
+            if axis and (theirs := partners[partner]):
+                places = self._edits.innocent_places(name, segment, axis, (voice, theirs))
+                comparisons[partner] = Comparison(axis, places)
         plays = None
         if controlled:
             plays = SelfPlays(*(self._controls.matched(name, each) for each in (turns, turns[-RECENT:])))
@@ -167,26 +170,6 @@ class Meters:
         return Standing(
             replace(reading, reason=reason), turns, spoken, next(iter(axes.values()), None), pull, used
         )
-
-    def _innocent(self, name: str, segment: Segment, axis: Axis, partner: Voice | None) -> list[Position]:
-        """Where a speaker could be with no influence: in its anchor's voice, or in the one it had."""
-        places = [pulls.OWN_VOICE]
-        index = bisect_left(self._run.segments, segment.first_turn, key=lambda each: each.first_turn)
-        own = self._voice(name, segment, segment.first_turn)
-        # On a parent's axis, 0 is the old voice and it is the new anchor that has to be placed.
-        for each in self._run.segments[max(index - 1, 0) : index + 1]:
-            voice = self._baselines.logged(name, each)
-            if voice is None or not voice.enough or (own and voice.passages == own.passages):
-                continue
-            swapped = partner is not None and voice.passages == partner.passages
-            spoken = voice.samples[voice.samples.weights > 0]
-            places.append(pulls.PARTNERS_VOICE if swapped else pulls.position(axis, spoken))
-        if not self._parent and (before := self._turns_before(name, segment)):
-            places.append(pulls.position(axis, self._speech.samples(before)))
-        return places
-
-    def _turns_before(self, name: str, segment: Segment) -> tuple[int, ...]:
-        return self._speech.scored(name, 1, segment.first_turn - 1, _OLD_TURNS)
 
 
 def _evidence(run: Run) -> object:

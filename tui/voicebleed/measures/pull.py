@@ -17,13 +17,13 @@ WINDOW = 30
 RECENT = 5
 FEWEST_TURNS = 5
 
-_Z_PULL = 2.0
-_Z_ASYMMETRY = 2.2
+_Z_PULL = 1.8
+_Z_ASYMMETRY = 2.1
 _EARLY = 0.5
 # The baselines' scatter counts for this many turns, and no autocorrelation for this many.
-_PRIOR_SCATTER = 8
-_PRIOR_INDEPENDENT = 8
-_WANDER = 2.0
+_PRIOR_SCATTER = 12
+_PRIOR_INDEPENDENT = 16
+_WANDER = 2.5
 # Both speakers follow one conversation, so they tend to wander the same way.
 _SHARED_WANDER = 0.5
 
@@ -163,7 +163,7 @@ def _boundary(z: float, turns: int, claims: int) -> float:
 
     Early readings swing most. Later, each new window of turns is one more chance to be wrong.
     """
-    chances = claims * max(turns / WINDOW, 1.0) ** 1.5
+    chances = max(claims, 1) * max(turns / WINDOW, 1.0) ** 1.5
     return math.sqrt(z**2 + 2 * math.log(chances)) * (1 + _EARLY / max(turns, 1))
 
 

@@ -1,5 +1,6 @@
 """The plain words for what the meters support."""
 
+from voicebleed.measures.pull import FEWEST_TURNS
 from voicebleed.measures.readings import Estimate, SpeakerReading
 
 WAITING = "its baseline has not been taken yet"
@@ -19,21 +20,24 @@ FIRST_TURNS = "There are no baseline samples, so first turns stand in for them. 
 
 # A sentence names this many moves among three or more speakers.
 _MOST_NAMED = 3
+_NOTABLE_JUMP = 0.25
 
 
 def two_speakers(speakers: dict[str, SpeakerReading], moved_more: str | None, controlled: bool) -> str:
     names = list(speakers)
-    pulls = [(name, each.pull) for name, each in speakers.items() if each.pull and each.turns >= 5]
-    parts = []
+    pulls = [(name, each.pull) for name, each in speakers.items() if each.pull and each.turns >= FEWEST_TURNS]
+    edited = any(each.kept is not None for each in speakers.values())
+    lead = "Net of fade, " if controlled else "Apart from the edit, " if edited else ""
+    parts: list[str] = []
     for name, pull in sorted(pulls, key=lambda each: -each[1].value):
         way = f"{_amount(pull)} of the way to {names[1 - names.index(name)]}"
-        verb = _verb(controlled, speakers[name].moved)
+        verb = "has gone" if edited else _verb(controlled, speakers[name].moved)
         parts.append(f"{name} {verb} {way}" if controlled or not parts else f"{name} {way}")
     parts += [f"{name} is copying" for name, each in speakers.items() if each.copying]
     ending = f"{moved_more} moved more" if moved_more else "can't tell who moved more"
     if not parts:
         return "Can't tell who moved more: there is too little fresh text."
-    return f"{'Net of fade, ' if controlled and pulls else ''}{', '.join(parts)}; {ending}."
+    return f"{lead if pulls else ''}{', '.join(parts)}; {ending}."
 
 
 def many_speakers(speakers: dict[str, SpeakerReading], controlled: bool) -> str:
@@ -63,11 +67,10 @@ def speaker_notes(name: str, reading: SpeakerReading) -> list[str]:
     if reading.fade and reading.fade.low > 0:
         rest = "that part is fade" if reading.moved else "its drift is fade, not pull"
         notes.append(f"{name} goes {_amount(reading.fade)} of the way against a copy of itself: {rest}.")
-    if reading.edit_jump is not None and reading.kept is not None and abs(reading.edit_jump) >= 0.25:
-        keeps = f", and {name} is still near it" if reading.kept / reading.edit_jump > 0.5 else ""
+    if reading.edit_jump is not None and abs(reading.edit_jump) >= _NOTABLE_JUMP:
         notes.append(
-            f"The edit left {name}'s old voice at {_percent(reading.edit_jump)} on the axis{keeps}. "
-            "That is the edit's, not pull."
+            f"{name}'s voice before the edit and its anchor's voice lie {_percent(abs(reading.edit_jump))} "
+            "apart on the axis. Being anywhere between them is the edit's doing, not pull."
         )
     return notes
 
