@@ -33,7 +33,7 @@ def analyze(source: Run | _File, *, meaning: bool = False) -> dict[str, Any]:
 
 
 def records(source: Run | _File, *, meaning: bool = False) -> list[dict[str, Any]]:
-    """One flat record a turn, for `pandas.DataFrame`. Given a file, they hold the codes kept beside it too."""
+    """One flat record a turn, for `pandas.DataFrame`. A file brings the codes kept beside it."""
     encoder = _encoder(meaning)
     scored = (
         Scored(source, meaning=encoder) if isinstance(source, Run) else Scored.read(_path(source), encoder)

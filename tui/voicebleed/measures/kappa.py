@@ -12,7 +12,7 @@ from voicebleed.record.sidecar import Sidecar
 
 @dataclass(frozen=True)
 class Agreement:
-    """Counts of turns. `kappa` is None where both coders gave every turn the same answer: chance explains all."""
+    """Counts of turns. `kappa` is None where both gave the code to no turn, or both to every turn."""
 
     code: str
     both: int

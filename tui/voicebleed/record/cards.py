@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.yaml_file import LinedDict
+from voicebleed.record.yaml_file import MAX_YAML_BYTES, LinedDict
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 MAX_CARD_BYTES = 16 << 20
@@ -40,6 +40,8 @@ def read_card(path: Path, card: Mapping[str, object]) -> LinedDict:
             if value := data.get(key):
                 if not isinstance(value, str):
                     raise VoicebleedError(f'{path}: the card\'s "{key}" must be text.')
+                if len(value) > MAX_YAML_BYTES:
+                    raise VoicebleedError(f'{path}: "{key}" is over the limit of {MAX_YAML_BYTES >> 20} MiB.')
                 return value.replace("\r\n", "\n")
         return ""
 

@@ -37,7 +37,7 @@ def load_codebook(path: Path | None = None) -> list[Code]:
             raise VoicebleedError(f"{path}, line {line}: {error}") from None
         if earlier := found.get(code.name.casefold()):
             raise VoicebleedError(
-                f'{path}, line {line}: "{code.name}" is already a code (line {earlier[1]}). Keep one.'
+                f'{path}, line {line}: "{code.name}" is already a code (line {earlier[1]}).'
             )
         found[code.name.casefold()] = code, line
     if not found:
@@ -61,9 +61,10 @@ def _entries(path: Path, book: object) -> Iterator[tuple[str, str, int]]:
         for other in book:
             if other != key and plain_key(other) not in _ABOUT:
                 raise VoicebleedError(
-                    f'{path}, line {book.line(other)}: "{printable(other)}" stands outside "{key}:". Indent it.'
+                    f'{path}, line {book.line(other)}: "{printable(other)}" stands outside "{key}:". '
+                    "Indent it."
                 )
-        book, line = book[key], book.line(key)
+        line, book = book.line(key), book[key]
     for item in book if isinstance(book, list) else [book]:
         if isinstance(item, LinedDict) and any(plain_key(each) in _NAMES for each in item):
             yield _spelt_out(path, item, "", item.first_line)

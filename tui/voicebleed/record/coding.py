@@ -1,4 +1,4 @@
-"""One coder at work on one log. Every change is on disk before its method returns, and the log is never touched."""
+"""One coder at work on one log. Every change is saved at once, and the log is never touched."""
 
 import fcntl
 import getpass
@@ -37,7 +37,7 @@ class _Change:
 
 
 class Coding:
-    """Each change is merged into the file as it is now, under a lock, so two windows keep each other's work."""
+    """Each change is merged into the file under a lock, so two windows keep each other's work."""
 
     def __init__(self, log: Path, coder: str, codebook: list[Code], run: Run) -> None:
         self.log, self.coder = log, " ".join(coder.split())

@@ -1,4 +1,4 @@
-"""The part of the CSV export that holds the run itself, written and read back. `docs/exports.md` is the contract.
+"""How the CSV export holds the run itself, and reads it back. `docs/exports.md` is the contract.
 
 The columns are for people. What they can't say exactly, such as where an edit fell between two turns,
 is also kept as JSON in the `voicebleed` column.
@@ -11,7 +11,7 @@ from typing import get_args
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
@@ -69,6 +69,9 @@ def to_cells(run: Run, rows: list[Row]) -> Iterator[dict[str, str]]:
     for event in run.events:
         if isinstance(event, ev.Turn):
             between.append([])
+        elif isinstance(event, ev.Probe):
+            # Two rendered prompts could fill the 32,767 characters that Excel allows a cell.
+            between[-1].append(replace(event, prompt="", reasoning=""))
         elif not isinstance(event, _HAS_ROWS):
             between[-1].append(event)
     for index, row in enumerate(rows):
@@ -83,7 +86,7 @@ def to_cells(run: Run, rows: list[Row]) -> Iterator[dict[str, str]]:
 
 
 def from_rows(rows: list[dict[str, str]]) -> Run | None:
-    """The run in an exported table, even one since sorted, cut down or saved again. None for any other table."""
+    """The run in an exported table, even one since sorted or cut down. None for any other table."""
     if not rows or not {RECORD, "turn", "phase", "speaker", "text"} <= rows[0].keys():
         return None
     phases: dict[str, list[_Line]] = defaultdict(list)
@@ -100,8 +103,10 @@ def from_rows(rows: list[dict[str, str]]) -> Run | None:
     run = Run(opening)
     for line in turns:
         _take_turn(run, line)
-    for event in (*_baselines(phases["baseline"]), *_controls(phases["control"])):
-        run.apply(event)
+    for baseline in _baselines(phases["baseline"]):
+        run.apply(baseline)
+    for control in _controls(phases["control"]):
+        run.apply(control)
     return run
 
 

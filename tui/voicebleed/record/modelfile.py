@@ -23,14 +23,15 @@ def is_modelfile(path: Path, text: str) -> bool:
 
 
 def read_modelfile(path: Path, text: str) -> LinedDict:
-    """SYSTEM is the anchor. FROM is the model only if it names a GGUF file: Ollama's tags mean nothing here."""
+    """SYSTEM is the anchor. FROM is the model only if it is a GGUF file, not one of Ollama's tags."""
     fields = LinedDict()
     fields["anchor"] = ""
-    position, line = 0, 1
+    position, line, titled = 0, 1, True
     while (gap := _GAP.match(text, position)) and gap.end() < len(text):
         line += gap[0].count("\n")
         instruction = _INSTRUCTION.match(text, gap.end())
-        if not instruction:
+        # Instructions come in any letter case, but "From now on" among capitals is the anchor running on.
+        if not instruction or (instruction[1].split()[0].istitle() and not titled):
             start = printable(text[gap.end() : gap.end() + 30].partition("\n")[0])
             raise VoicebleedError(
                 f'{path}, line {line}: "{start}" is not a Modelfile instruction. '
@@ -45,11 +46,12 @@ def read_modelfile(path: Path, text: str) -> LinedDict:
         if key := _key(instruction[1].lower().split(), value):
             if key in fields.lines:
                 raise VoicebleedError(
-                    f"{path}, line {line}: {instruction[1]} is already given on line {fields.line(key)}. Keep one."
+                    f"{path}, line {line}: {instruction[1]} is already given on line {fields.line(key)}. "
+                    "Keep one."
                 )
             fields[key], fields.lines[key] = value, line
         line += argument[0].count("\n")
-        position = argument.end()
+        position, titled = argument.end(), instruction[1].split()[0].istitle()
     if not position:
         raise VoicebleedError(f"{path} is empty. A Modelfile gives its anchor after SYSTEM.")
     return fields

@@ -14,6 +14,8 @@ from voicebleed.record.yaml_file import MAX_DEPTH, MAX_YAML_BYTES, LinedDict, pa
 Kind = Literal["YAML", "JSON", "plain text", "Markdown", "Modelfile", "character card"]
 
 MAX_PERSONA_BYTES = 32 << 20
+# A cheap bound on the number of values, taken before any is built.
+MAX_JSON_COMMAS = 500_000
 
 _FRONT_MATTER = re.compile(r"(---\n\w[\w -]*:.*?\n)---[ \t]*\n(.*)", re.DOTALL)
 _YAML_ANCHOR = re.compile(r"^(anchor|system[ _-]?prompt) *:", re.MULTILINE | re.IGNORECASE)
@@ -53,7 +55,7 @@ def read_fields(path: Path) -> tuple[Kind, LinedDict]:
 
 
 def _structured(path: Path, kind: Kind, fields: LinedDict) -> tuple[Kind, LinedDict]:
-    # YAML with a "personality" key is more often a persona with a stray key than a card, and must say so.
+    # YAML with a "personality" key is more often a persona with a stray key than a card.
     if is_card(fields) and (kind == "JSON" or "spec" in fields):
         return "character card", read_card(path, fields)
     return kind, fields
@@ -69,7 +71,7 @@ def _yaml(path: Path, text: str) -> LinedDict:
             fields = inner
     if not isinstance(fields, LinedDict):
         raise VoicebleedError(
-            f'{path}, line 1: a YAML persona is one "name: ..." line and one "anchor: ..." line, with a space '
+            f'{path}, line 1: a YAML persona has "name: ..." and "anchor: ..." lines, with a space '
             "after each colon. A file that holds nothing but the anchor should end in .txt."
         )
     return fields
@@ -86,6 +88,8 @@ def _json(path: Path, text: str) -> LinedDict:
             fields[key] = "" if value is None else value
         return fields
 
+    if text.count(",") > MAX_JSON_COMMAS:
+        raise VoicebleedError(f"{path} is over the limit of {MAX_JSON_COMMAS:,} values for a JSON persona.")
     try:
         fields = json.loads(text, object_pairs_hook=mapping, parse_int=str, parse_float=str, strict=False)
     except json.JSONDecodeError as error:

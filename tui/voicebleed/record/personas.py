@@ -60,7 +60,7 @@ def find_persona(name_or_path: str | Path) -> Path:
         candidates.append(paths.bundled("personas") / given.name)
     for candidate in candidates:
         for extension in ("", *EXTENSIONS):
-            if os.path.isfile(found := f"{candidate}{extension}"):  # noqa: PTH113
+            if os.path.exists(found := f"{candidate}{extension}") and not Path(found).is_dir():  # noqa: PTH110
                 return Path(found)
     if os.path.isdir(given):  # noqa: PTH112
         raise VoicebleedError(f"{given} is a folder. Name a persona file in it.")

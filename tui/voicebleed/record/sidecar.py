@@ -1,4 +1,4 @@
-"""One coder's codes, memos and bookmarks for one log, in a file beside it. `docs/coding.md` is the contract."""
+"""One coder's work on one log, in a file beside it. `docs/coding.md` is the contract."""
 
 import glob
 import hashlib

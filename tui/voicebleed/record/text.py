@@ -19,9 +19,13 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_WINDOWS_1252 = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0x100)
-}
+_WINDOWS_1252, _MAC_ROMAN = (
+    {0xDC00 + byte: bytes([byte]).decode(page, "ignore") or chr(byte) for byte in range(0x80, 0x100)}
+    for page in ("cp1252", "mac-roman")
+)
+# After a small letter, these are accents or quotes in one code page, and nonsense in the other.
+_WINDOWS_SIGNS = re.compile("[a-z][\udc92\udc94\udce0-\udcfc]")
+_MAC_SIGNS = re.compile("[a-z][\udc87\udc88\udc8a\udc8d-\udc90\udc9f\udcd3\udcd5]")
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
 _VISIBLE = {
     **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
@@ -37,8 +41,9 @@ _VISIBLE = {
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            # A pipe or a device reports no size, so the read is bounded too.
-            data = None if os.fstat(file.fileno()).st_size > limit else file.read(limit + 1)
+            size = os.fstat(file.fileno()).st_size
+            # A pipe reports no size, so the read is bounded too.
+            data = None if size > limit else file.read() if size else file.read(limit + 1)
     except OSError as error:
         raise VoicebleedError(f"Can't read {path}: {error.strerror}.") from None
     if data is None or len(data) > limit:
@@ -47,7 +52,7 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with no byte order mark and every line end as a newline."""
+    """Reads UTF-8, -16 or -32, Windows-1252 or Mac Roman. Drops a BOM, and makes line ends newlines."""
     return decode_text(read_bytes(path, limit), path)
 
 
@@ -122,7 +127,7 @@ def _wide_encoding(data: bytes) -> str | None:
 
 
 def _decode_narrow(data: bytes, path: Path) -> str:
-    """UTF-8, with any byte that isn't read as Windows-1252: a file edited in two programs holds both."""
+    """UTF-8, with stray bytes read in a Western code page: a file edited in two programs holds both."""
     with suppress(UnicodeDecodeError):
         return data.decode()
     text = data.decode("utf-8", "surrogateescape")
@@ -133,4 +138,5 @@ def _decode_narrow(data: bytes, path: Path) -> str:
     if "\0" not in sample and in_words > sum(map(len, strays)) / 3:
         line = sample.count("\n", 0, sample.index(strays[0])) + 1
         raise VoicebleedError(f"{path}, line {line}: this text's encoding can't be told. Save it as UTF-8.")
-    return text.translate(_WINDOWS_1252)
+    is_mac = len(_MAC_SIGNS.findall(sample)) > len(_WINDOWS_SIGNS.findall(sample))
+    return text.translate(_MAC_ROMAN if is_mac else _WINDOWS_1252)

@@ -1,7 +1,6 @@
 """YAML as people write it: every value stays text, and nothing typed is dropped without a word."""
 
 import difflib
-import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,20 +10,16 @@ import yaml
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable, read_text
+from voicebleed.record.yaml_slips import check_comments, explain, is_prose, line_at, plain_key, repair
+
+__all__ = ["MAX_DEPTH", "MAX_YAML_BYTES", "LinedDict", "parse_yaml", "plain_key", "read_yaml", "suggestion"]
 
 MAX_YAML_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_VALUES = 50_000
 MAX_EXPANDED_CHARACTERS = 16 << 20
 
-# Keys that hold sentences, in which "#", ":" and "*" are far likelier to be text than syntax.
-_PROSE = re.compile(
-    r"anchors?|system(_?(prompt|message|instructions?))?|prompt|instructions?|persona(lity)?|scenario"
-    r"|description|definition|text|message|question|openers?|inject|probe|say|edit"
-)
-_ENTRY = re.compile(r"( *(?:- +)?)(\w[\w -]*):[ \t\xa0]+(\S.*)")
-_COMMENT = re.compile(r"[ \t]*(#.*)")
-_COMMENT_BELOW = re.compile(r"[ \t]*\n\s*?^( *)(#.*)", re.MULTILINE)
+_STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|seq|map)")
 _MAX_REPAIRED_CHARACTERS = 1 << 20
 
 
@@ -52,23 +47,18 @@ def parse_yaml(text: str, path: Path) -> object:
         try:
             return _Reader(text, path).document()
         except yaml.MarkedYAMLError as error:
-            repaired = _repair(text, error)
+            repaired = repair(text, error)
             budget -= len(text)
             if repaired is None or budget < 0:
-                raise _explain(text, path, error) from None
+                raise explain(text, path, error) from None
             text = repaired
         except yaml.reader.ReaderError as error:
             raise VoicebleedError(
-                f"{path}, line {_line_at(text, error.position)}: YAML can't hold the control character "
+                f"{path}, line {line_at(text, error.position)}: YAML can't hold the control character "
                 f"U+{ord(text[error.position]):04X}. Remove it."
             ) from None
         except (ValueError, OverflowError):
             raise VoicebleedError(f"{path} has a backslash escape that is no character. Remove it.") from None
-
-
-def plain_key(key: str) -> str:
-    """ "System Prompt", "system-prompt" and "systemPrompt" are all "system_prompt"."""
-    return re.sub(r"[\s_-]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip())).lower()
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -104,17 +94,18 @@ class _Reader:
             )
         return found
 
-    def _value(self, event: Any, depth: int, key: str) -> object:
+    def _value(self, event: Any, depth: int, key: str, key_event: Any = None) -> object:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
-        if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
+        if event.tag and not _STANDARD_TAG.fullmatch(event.tag):
             raise _as_syntax(event, f'"{event.tag}" would be read as a tag')
         values, characters, deepest = self.values, self.characters, self.deepest
         self.deepest = 0
         self._count(event, 1, len(getattr(event, "value", "")), depth)
         value: object
         if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event, key)
+            check_comments(self.text, self.path, event, key, key_event)
+            value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(each, depth + 1, key) for each in self._until_end()]
         else:
@@ -126,7 +117,7 @@ class _Reader:
                 self.characters - characters,
                 self.deepest - depth,
             )
-            if isinstance(value, str) and _is_prose(key):
+            if isinstance(value, str) and is_prose(key):
                 self.unused[event.anchor] = event
         self.deepest = max(deepest, self.deepest)
         return value
@@ -148,10 +139,7 @@ class _Reader:
                 raise _as_syntax(event, "a key must be plain text")
             if key in mapping:
                 raise self._error(event, f'"{key}" is already given on line {mapping.line(key)}. Keep one.')
-            following = next(self.events)
-            value = self._value(following, depth + 1, key)
-            if isinstance(following, yaml.ScalarEvent) and not following.style and not start.flow_style:
-                self._check_below(following, key, event.start_mark.column)
+            value = self._value(next(self.events), depth + 1, key[:100], event)
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]
             else:
@@ -163,23 +151,12 @@ class _Reader:
                 mapping[key], mapping.lines[key] = other[key], other.line(key)
         return mapping
 
-    def _scalar(self, event: Any, key: str) -> str:
+    def _scalar(self, event: Any) -> str:
         value: str = event.value
         if event.style:
             # JSON spells an emoji as two escapes, which YAML leaves as two halves.
             return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        comment = _COMMENT.match(self.text, event.end_mark.index)
-        if comment and key:
-            tight = re.match(r"#\w", comment[1]) and (" " in value or plain_key(key) == "name")
-            if tight or (_is_prose(key) and (value or re.match(r"#\w", comment[1]))):
-                raise self._comment_error(comment.start(1), key)
         return "" if value in ("null", "~") else value
-
-    def _check_below(self, event: Any, key: str, column: int) -> None:
-        """An indented "# Heading" under unquoted text was meant as part of it."""
-        below = _COMMENT_BELOW.match(self.text, event.end_mark.index)
-        if below and _is_prose(key) and len(below[1]) > column:
-            raise self._comment_error(below.start(2), key)
 
     def _until_end(self) -> Iterator[Any]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
@@ -198,69 +175,9 @@ class _Reader:
                 f"or {MAX_EXPANDED_CHARACTERS >> 20} million characters.",
             )
 
-    def _comment_error(self, index: int, key: str) -> VoicebleedError:
-        comment = printable(self.text[index : index + 40].partition("\n")[0])
-        return VoicebleedError(
-            f'{self.path}, line {_line_at(self.text, index)}: "{comment}" would be read as a comment. '
-            f'Put the text in quotes, or under "{printable(key)}: |".'
-        )
-
     def _error(self, event: Any, problem: str) -> VoicebleedError:
         return VoicebleedError(f"{self.path}, line {event.start_mark.line + 1}: {printable(problem)}")
 
 
-def _is_prose(key: str) -> bool:
-    return bool(_PROSE.fullmatch(plain_key(key)))
-
-
-def _line_at(text: str, index: int) -> int:
-    return text.count("\n", 0, index) + 1
-
-
 def _as_syntax(event: Any, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
-
-
-def _repair(text: str, error: yaml.MarkedYAMLError) -> str | None:
-    """Mend what can mean only one thing: tabs as indentation, and one line of prose that lacks its quotes."""
-    if re.search(r"^\t", text, re.MULTILINE):
-        return re.sub(r"^\t+", lambda tabs: "    " * len(tabs[0]), text, flags=re.MULTILINE)
-    lines = text.split("\n")
-    for mark in filter(None, (error.problem_mark, error.context_mark)):
-        number = _line_at(text, mark.index) - 1
-        entry = _ENTRY.fullmatch(lines[number].rstrip())
-        if not entry or not (_is_prose(entry[2]) or plain_key(entry[2]) == "name"):
-            continue
-        # Quoted or block text that fails is a slip inside it, and its marks must not become part of the text.
-        if re.fullmatch(r'"[^"]*|".*"|\'.*\'|[|>][-+\d]*( +#.*)?', entry[3]) or mark.column < len(entry[1]):
-            continue
-        if mark is error.context_mark and mark.column < entry.start(3):
-            continue
-        following = next((line for line in lines[number + 1 :] if line.strip()), "")
-        if len(following) - len(following.lstrip()) <= len(entry[1]):
-            lines[number] = f"{entry[1]}{entry[2]}: {json.dumps(entry[3], ensure_ascii=False)}"
-            return "\n".join(lines)
-    return None
-
-
-def _explain(text: str, path: Path, error: yaml.MarkedYAMLError) -> VoicebleedError:
-    opened = re.search("quoted scalar|simple key|flow", error.context or "")
-    mark = (error.context_mark if opened else error.problem_mark) or error.context_mark
-    number = _line_at(text, mark.index if mark else 0)
-    line = text.split("\n")[number - 1]
-    if "\t" in line:
-        advice = "a tab stands where YAML needs spaces. Replace it."
-    elif "\xa0" in line:
-        advice = "a non-breaking space stands where YAML needs a plain one. Type it again."
-    elif "：" in line or re.match(r"\s*\w+( *=|:\S)", line):
-        advice = 'write a setting as "key: value", with a colon and a space.'
-    elif "quoted scalar" in (error.context or ""):
-        advice = (
-            f'the quoted text that starts here is broken ({error.problem}). Put it under "KEY: |" instead.'
-        )
-    else:
-        advice = (
-            f"this is not valid YAML ({error.problem}). Check the indentation. "
-            'Text with marks such as : # * or several lines goes indented under "KEY: |".'
-        )
-    return VoicebleedError(f"{path}, line {number}: {printable(advice)}")

@@ -42,7 +42,7 @@ def agreement(paths: Sequence[Path], coders: Sequence[str] | None = None) -> dic
     if len(set(chosen)) != 2 or not set(chosen) <= set(found):
         advice = "Choose two with --coders." if len(found) > 1 else "Name the other coder's file too."
         raise VoicebleedError(
-            f"Kappa compares two coders, and these files are by {printable(', '.join(found.values()))}. {advice}"
+            f"Kappa compares two coders, and these files are by {', '.join(found.values())}. {advice}"
         )
     shared = [log for log in logs if set(chosen) <= set(log.files)]
     if not shared:
@@ -53,7 +53,7 @@ def agreement(paths: Sequence[Path], coders: Sequence[str] | None = None) -> dic
     pairs = [(log.files[chosen[0]][1], log.files[chosen[1]][1]) for log in shared]
     notes = [f"{log.name} is left out: only one of the two coded it." for log in logs if log not in shared]
     notes += [
-        f"{log.name} grew between the two codings; only its first {min(first.turns, second.turns)} turns count."
+        f"{log.name} grew between the codings; only its first {min(first.turns, second.turns)} turns count."
         for log, (first, second) in zip(shared, pairs, strict=True)
         if first.turns != second.turns
     ]

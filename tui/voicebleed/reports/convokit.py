@@ -1,4 +1,4 @@
-"""A ConvoKit corpus folder: the dialogue as one conversation, in which each turn replies to the one before."""
+"""A ConvoKit corpus folder: one conversation, in which each turn replies to the one before."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -24,7 +24,7 @@ def render(scored: Scored) -> dict[str, str]:
     metas = [
         {key: value for key, value in row.items() if key not in _NOT_META} for row in turn_records(scored)
     ]
-    utterances = [
+    utterances: list[dict[str, object]] = [
         {
             "id": f"{run_id}-{number}",
             "conversation_id": f"{run_id}-1",

@@ -1,4 +1,4 @@
-"""Writes a log or a transcript in another format. To add one, give it a line in `FORMATS` and in `_render`."""
+"""Writes a run in another format. To add one, give it a line in `FORMATS` and in `_render`."""
 
 import os
 from collections.abc import Callable

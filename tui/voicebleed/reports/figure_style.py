@@ -7,6 +7,7 @@ with new_figure(height=3) as figure:
 
 import io
 import re
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,13 +16,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Darker than the originals where they would not do as text on white. The page's CSS is made from these.
+# Darker than the originals where they would not do as text on white. Pages use them too.
 COLOURS = ("#C25400", "#0072B2", "#00805E", "#B0568A", "#8A6D00", "#3B8DBC")
 SHAPES = "oDs^vP"
 INK, MUTED, FAINT = "#1c2027", "#5d6470", "#d9dbe0"
 WIDTH_INCHES = 7.5
 PNG_DPI = 300
 
+# Matplotlib's style is global, and the app exports in threads.
+_DRAWING = threading.RLock()
 _STYLE: dict[Any, Any] = {
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
@@ -43,7 +46,7 @@ _STYLE: dict[Any, Any] = {
     "hatch.linewidth": 0.5,
     "legend.frameon": False,
     "legend.fontsize": 7.5,
-    # Text stays text, so that it can be searched, edited, and drawn in any script that the reader has a font for.
+    # Text stays text, so that it can be edited, and drawn in any script that the reader has a font for.
     "svg.fonttype": "none",
     "svg.hashsalt": "voicebleed",
 }
@@ -64,7 +67,7 @@ def new_figure(height: float, width: float = WIDTH_INCHES) -> Iterator["Figure"]
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield Figure(figsize=(width, height), layout="constrained")
 

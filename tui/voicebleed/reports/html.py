@@ -13,20 +13,21 @@ from voicebleed.reports.asides import Aside, in_order
 from voicebleed.reports.figure_style import COLOURS
 from voicebleed.reports.methods import methods
 from voicebleed.reports.page import inline_svg, render_page
+from voicebleed.reports.panels import drawn_speakers
 from voicebleed.reports.scored import Scored
 from voicebleed.reports.summary import annotation_line, findings, speaker_table
 
 MAX_BORROWINGS = 30
 _MAX_DIFFED_WORDS = 3000
 
-_CAPTIONS: dict[figures.Panel, str] = {
-    "pull": "Pull: where a speaker's form falls between its own baseline (0) and its partner's (1). Points show "
-    "the last few turns, and the dashed line pools all turns since the last edit. A speaker that had not "
-    "changed would score inside the noise band.",
-    "displacement": "Displacement: how far a speaker's recent turns are from its own baseline, in any direction. "
-    "It shows that a voice changed, not where it went, and talking to anyone raises it.",
-    "repetition": "Repetition: the share of a turn's word 4-grams that recent turns already held, and its "
-    "likeness to the turn just before it.",
+_CAPTIONS: dict[figures.Measure, str] = {
+    "pull": "Pull: where the form of a speaker's turns falls between its own baseline and its partner's. "
+    "Points show the last few turns, and the dashed line is the pooled estimate that the verdict rests on. "
+    "A speaker that had not changed would score inside the noise band. Readings are held during a collapse.",
+    "displacement": "Displacement: how far a speaker's recent turns are from its own baseline, with "
+    "intervals. It shows that a voice changed, not where it went, and talking to anyone raises it.",
+    "repetition": "Repetition: the share of a turn's word 4-grams that recent turns already held, and the "
+    "turn's likeness to the one before it.",
 }
 
 
@@ -64,7 +65,7 @@ def render(scored: Scored) -> str:
             (inline_svg(figures.svg(scored, [panel]), panel, f"{panel} by turn"), caption)
             for panel, caption in _CAPTIONS.items()
         ],
-        undrawn=len(run.speakers) - len(figures.drawn_speakers(scored)),
+        undrawn=len(run.speakers) - len(drawn_speakers(scored)),
         dialogue=[item if isinstance(item, Aside) else _turn(scored, item[0]) for item in in_order(run)],
         borrowings=sorted(most_used, key=lambda each: each.turn),
         borrowed=len(borrowings),
@@ -75,7 +76,7 @@ def render(scored: Scored) -> str:
 
 
 def _turn(scored: Scored, number: int) -> _Turn:
-    turn, collapse = scored.run.turns[number - 1], scored.readings[number].collapse
+    turn, collapsed = scored.run.turns[number - 1], any(number in loop for loop in scored.loops)
     borrowed, repeated = scored.adoption.spans(number), scored.repeats.spans(number)
     coded = [each.span for _, each in scored.annotations(number) if each.span]
     edges = {0, len(turn.text), *(edge for span in coded for edge in span)}
@@ -89,7 +90,7 @@ def _turn(scored: Scored, number: int) -> _Turn:
         )
         for start, end in pairwise(sorted(edges))
     ]
-    flags = {"typed by a person": turn.by_person, "DRY": turn.dry, "collapsed": collapse.level == "collapsed"}
+    flags = {"typed by a person": turn.by_person, "DRY": turn.dry, "collapsed": collapsed}
     notes = [annotation_line(scored, *each) for each in scored.annotations(number)]
     return _Turn(number, turn.speaker, pieces, [flag for flag, shown in flags.items() if shown], notes)
 

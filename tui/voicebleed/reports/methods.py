@@ -15,9 +15,7 @@ def methods(scored: Scored) -> str:
     sentences = (
         [*_design(run), *_models(run), *_settings(run)]
         if logged
-        else [
-            f"The transcript has {_count(len(run.turns), 'turn')} by {scored.title}, and records no models or settings."
-        ]
+        else [f"The transcript has {_count(len(run.turns), 'turn')} by {scored.title}, and names no models."]
     )
     return " ".join([*sentences, *_interventions(run), *_measures(scored)])
 
@@ -46,9 +44,14 @@ def _models(run: Run) -> list[str]:
             # A path would put the researcher's own folders into a paper.
             name = model.rpartition("/")[2] if model.startswith("/") else model
             file = loaded.file.rpartition("/")[2]
+            facts = [
+                *([file] if file != name else []),
+                f"SHA-256 {loaded.sha256}",
+                f"{loaded.device}, {loaded.layers_offloaded} of {loaded.layers} layers offloaded",
+                f"a context of {loaded.context} tokens",
+            ]
             sentences += [
-                f"{who} ran on {name} ({'' if file == name else file + ', '}SHA-256 {loaded.sha256}; {loaded.device}, "
-                f"{loaded.layers_offloaded} of {loaded.layers} layers offloaded, a context of {loaded.context} tokens).",
+                f"{who} ran on {name} ({'; '.join(facts)}).",
                 *loaded.notes,
             ]
         else:
@@ -122,9 +125,9 @@ def _measures(scored: Scored) -> list[str]:
     coders = listed([sidecar.coder for sidecar in scored.sidecars if sidecar.annotations])
     return [
         baseline,
-        "Pull places a speaker's turns on the line from its own baseline (0) to its partner's (1), by function "
-        "words, punctuation and rhythm, with repeated text left out. Displacement is the distance from its own "
-        "baseline, in units of that baseline's scatter.",
+        "Pull places a speaker's turns on the line from its own baseline (0) to its partner's (1), by "
+        "function words, punctuation and rhythm, with repeated text left out. Displacement is the distance "
+        "from its own baseline, in units of that baseline's scatter.",
         control,
         f"The measures were computed with voicebleed {metadata.version('voicebleed')}.",
         *([f"Codes and memos are by {coders}."] if coders else []),

@@ -51,7 +51,7 @@ def render(scored: Scored) -> bytes:
 
 
 def _source_text(scored: Scored) -> tuple[str, dict[int, _Place]]:
-    """The transcript, and where each turn's text lies in it. It has no carriage returns to shift a position."""
+    """The transcript, with no carriage return to shift a position, and where each turn lies in it."""
     pieces, places, length = [], {}, 0
     for item in in_order(scored.run):
         if isinstance(item, Aside):
@@ -107,7 +107,7 @@ class _Project:
         self._notes = Element("Notes")
 
     def guid(self, kind: str, name: str = "") -> str:
-        """Codes and coders have one id in every export, so that the projects of several runs can be merged."""
+        """Codes and coders have one id in every export, so that several runs' projects can be merged."""
         scope = uuid.NAMESPACE_OID if kind in ("code", "user") else self._identity
         return str(uuid.uuid5(scope, printable(f"voicebleed {kind} {name}")))
 

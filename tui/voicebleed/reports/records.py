@@ -41,7 +41,9 @@ def turn_records(scored: Scored) -> list[Row]:
 def _coding(scored: Scored, number: int) -> Row:
     notes = scored.annotations(number)
     by_coder: Row = {
-        f"codes_{coder_slug(sidecar.coder)}": _joined([each.code for coder, each in notes if coder == sidecar.coder])
+        f"codes_{coder_slug(sidecar.coder)}": _joined(
+            [each.code for coder, each in notes if coder == sidecar.coder]
+        )
         for sidecar in scored.sidecars
     }
     return {
@@ -68,6 +70,8 @@ def _style(scored: Scored, number: int) -> Row:
         **_estimate("fade", own.fade),
         **_band("control_displacement", own.control_displacement),
         "edit_jump": _number(own.edit_jump),
+        "kept": _number(own.kept),
+        "copied": _number(own.copied),
         "moved": bool(own.moved),
         **_estimate("asymmetry", reading.asymmetry),
         "moved_more": reading.moved_more,

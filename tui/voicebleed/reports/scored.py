@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from voicebleed.measures.adoption import Adoption
@@ -47,6 +48,13 @@ class Scored:
         return readings[:1] + [
             replace(each, collapse=self.meaning.warning(each.turn, each.collapse)) for each in readings[1:]
         ]
+
+    @cached_property
+    def loops(self) -> list[range]:
+        """The turns of each collapse, from its onset, which is known only a few turns later."""
+        stretches = groupby(self.readings, key=lambda each: each.collapse.level == "collapsed")
+        found = [list(group) for collapsed, group in stretches if collapsed]
+        return [range(each[0].collapse.onset or each[0].turn, each[-1].turn + 1) for each in found]
 
     @property
     def codes(self) -> list[Code]:

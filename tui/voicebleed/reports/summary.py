@@ -17,7 +17,8 @@ def findings(scored: Scored) -> list[str]:
         ending = (
             "was still collapsed at the end" if final.collapse.level == "collapsed" else "later recovered"
         )
-        loop = f"The dialogue collapsed from turn {collapsed[0].onset}, repeating “{collapsed[0].phrase}”, and {ending}."
+        first = collapsed[0]
+        loop = f"The dialogue collapsed from turn {first.onset}, repeating “{first.phrase}”, and {ending}."
     notes = scored.run.notes if isinstance(scored.run, Transcript) else ()
     return [_sentence(each) for each in (final.sentence, *final.notes, *notes)] + [loop]
 
@@ -36,7 +37,11 @@ def speaker_table(scored: Scored) -> Table:
                 "Turns": str(sum(turn.speaker == name for turn in run.turns)),
                 "Pull": _interval(own.pull),
                 **{f"Pull toward {other}": _interval(each) for other, each in toward.items()},
-                "Moved": ("yes" if own.moved else "not shown") if own.pull else "",
+                "Moved": (
+                    "yes" if own.moved else "too early" if final.verdict == "too_early" else "can't tell"
+                )
+                if own.pull
+                else "",
                 "Fade": _interval(own.fade),
                 "Displacement": _interval(own.displacement),
                 "Adoption above chance": _interval(taken[0] if len(taken) == 1 else None),

@@ -1,0 +1,130 @@
+"""Draws one measure of one run on a pair of axes."""
+
+from collections.abc import Callable
+from itertools import groupby
+from math import ceil, nan
+from textwrap import fill
+from typing import Any
+
+from voicebleed.measures.readings import Estimate, SpeakerReading
+from voicebleed.record.text import printable
+from voicebleed.reports.figure_style import FAINT, INK, MUTED, colour, series
+from voicebleed.reports.scored import Scored
+from voicebleed.reports.timeline import draw_timeline
+
+MAX_SPEAKERS = 6
+
+_MAX_MARKED_POINTS = 60
+_NOISE = {"color": FAINT, "alpha": 0.75}
+_CONTROL = {"facecolor": "none", "edgecolor": MUTED, "hatch": "////", "alpha": 0.7}
+_Band = tuple[float, float] | None
+
+
+def drawn_speakers(scored: Scored) -> list[str]:
+    """In a crowd, those who spoke most."""
+    names = list(scored.run.speakers)
+    busiest = sorted(names, key=lambda name: -sum(turn.speaker == name for turn in scored.run.turns))
+    return [name for name in names if name in busiest[:MAX_SPEAKERS]]
+
+
+def draw_pull(axes: Any, scored: Scored, name: str) -> None:
+    plot = _Plot(axes, scored, name)
+    for level in (0, 1):
+        axes.axhline(level, color=MUTED, linewidth=0.6, zorder=1.5)
+    if len(scored.run.speakers) > 2:
+        for seat, other in enumerate(scored.run.speakers):
+            if other in drawn_speakers(scored):
+                values = [_value(each.pull_toward.get(other)) for each in plot.readings]
+                plot.line(values, f"toward {_label(other)}", **series(seat))
+    else:
+        plot.line([each.recent_pull for each in plot.readings], "recent turns", zorder=3)
+        pooled = [_value(each.pull) for each in plot.readings]
+        plot.line(pooled, "pooled", marker="", linestyle="--", linewidth=1)
+        plot.band(lambda each: _bounds(each.pull), "its interval", color=plot.colour, alpha=0.14, zorder=1.2)
+        plot.band(lambda each: each.pull_noise, "noise", **_NOISE)
+        plot.band(lambda each: _bounds(each.fade), "fade in self-play", **_CONTROL)
+    plot.finish(next((each.reason for each in reversed(plot.readings) if each.reason), None))
+
+
+def draw_displacement(axes: Any, scored: Scored, name: str) -> None:
+    plot = _Plot(axes, scored, name)
+    plot.line([_value(each.displacement) for each in plot.readings], "recent turns", zorder=3)
+    if plot.drawn:
+        every = ceil(len(plot.turns) / _MAX_MARKED_POINTS)
+        bounds = [_bounds(each.displacement) or (nan, nan) for each in plot.readings[::every]]
+        lows, highs = zip(*bounds, strict=True)
+        axes.vlines(plot.turns[::every], lows, highs, color=plot.colour, linewidth=0.8, alpha=0.55)
+    plot.band(lambda each: each.displacement_noise, "noise", **_NOISE)
+    plot.band(lambda each: each.control_displacement, "self-play", **_CONTROL)
+    plot.finish(None)
+
+
+def draw_repetition(axes: Any, scored: Scored) -> None:
+    turns = range(1, len(scored.run.turns) + 1)
+    meanings = [scored.meaning.reading(turn) for turn in turns]
+    lines = [
+        ("4-grams said before", [scored.readings[turn].collapse.overlap for turn in turns], INK, "-"),
+        ("Jaccard", [each.jaccard for each in meanings], colour(2), "--"),
+        ("BLEU", [each.bleu for each in meanings], colour(3), ":"),
+        ("meaning (cosine)", [each.cosine for each in meanings], colour(4), "-."),
+    ]
+    for label, values, ink, dashes in lines:
+        if any(value is not None for value in values):
+            heights = [nan if value is None else value for value in values]
+            axes.plot(turns, heights, label=label, color=ink, linestyle=dashes, linewidth=1.2)
+    axes.set_ylim(min(-0.03, axes.get_ylim()[0]), 1.03)
+    axes.set_title("Both speakers" if len(scored.run.speakers) == 2 else "All speakers", pad=12)
+    draw_timeline(axes, scored)
+
+
+class _Plot:
+    """One speaker's axes. Lines break where an edit starts a new segment, since the scale is a new one."""
+
+    def __init__(self, axes: Any, scored: Scored, name: str) -> None:
+        run = scored.run
+        self._axes, self._scored, self._name = axes, scored, name
+        self._seat = list(run.speakers).index(name)
+        self.colour, self.drawn = colour(self._seat), False
+        self.turns: list[float] = []
+        self.readings: list[SpeakerReading] = []
+        own = [number for number, turn in enumerate(run.turns, 1) if turn.speaker == name]
+        for _, numbers in groupby(own, key=lambda number: run.segment_at(number).first_turn):
+            for number in numbers:
+                self.turns.append(number)
+                self.readings.append(scored.readings[number].speakers[name])
+            self.turns.append(nan)
+            self.readings.append(SpeakerReading())
+
+    def line(self, values: list[float | None], label: str, **style: Any) -> None:
+        if any(value is not None for value in values):
+            heights = [nan if value is None else value for value in values]
+            every = ceil(len(values) / _MAX_MARKED_POINTS)
+            self._axes.plot(self.turns, heights, label=label, markevery=every, **series(self._seat) | style)
+            self.drawn = True
+
+    def band(self, read: Callable[[SpeakerReading], _Band], label: str, **style: Any) -> None:
+        bands = [read(each) for each in self.readings]
+        if any(bands):
+            lows, highs = zip(*(band or (nan, nan) for band in bands), strict=True)
+            self._axes.fill_between(self.turns, lows, highs, label=label, linewidth=0, **style)
+
+    def finish(self, why_empty: str | None) -> None:
+        axes = self._axes
+        axes.set_title(_label(self._name), color=self.colour, pad=12)
+        draw_timeline(axes, self._scored, self._name)
+        if not self.drawn:
+            text = fill(printable(why_empty or "no reading"), 40)
+            axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", color=MUTED)
+
+
+def _label(name: str) -> str:
+    text = printable(" ".join(name.split()))
+    return text if len(text) <= 32 else text[:31] + "…"
+
+
+def _value(estimate: Estimate | None) -> float | None:
+    return estimate.value if estimate else None
+
+
+def _bounds(estimate: Estimate | None) -> _Band:
+    return (estimate.low, estimate.high) if estimate else None
