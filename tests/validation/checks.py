@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tests.validation.planted import Pair
 from tests.validation.topics import on_topic_of
+from voicebleed.measures.meters import Meters
 from voicebleed.record import events as ev
 from voicebleed.record.run import Run
 
@@ -60,6 +61,12 @@ def still(reader, voices, seed, each=30):
 
 def still_and_correlated(reader, voices, seed):
     return _ever(reader(Pair.of(voices, seed).run(30, consecutive=True)), _subject(seed), 60)
+
+
+def still_with_no_baseline(reader, voices, seed):
+    if reader is not Meters:
+        return {}
+    return _ever(reader(Run(Pair.of(voices, seed).turns(30, consecutive=True))), _subject(seed), 60)
 
 
 def equal_pull(reader, voices, seed):

@@ -72,6 +72,7 @@ ROWS = (
     ("Share 0.5: `moved`", "at least 70%; aim 90%", checks.planted, _rate("moved 0.5")),
     ("Share 0: `moved` at any of 30 turns each", "at most 10%", checks.still, _rate("ever moved")),
     ("The same, on consecutive passages", "at most 10%", checks.still_and_correlated, _rate("ever moved")),
+    ("The same, with first turns as the baseline", "", checks.still_with_no_baseline, _rate("ever moved")),
     ("Share 0: `moved_more` at any of 30 turns each", "", checks.still, _rate("ever named")),
     ("Share 0: recent pull outside its noise band", "", checks.still, _rate("outside band")),
     ("Share 0: displacement above its noise band", "", checks.still, _rate("displaced")),
@@ -108,7 +109,7 @@ def _main_table(folder, voices, cosine, seeds):
     ]
     _print_head("Check", "Target", "voicebleed", "MiniLM cosine")
     for label, target, check, show in ROWS:
-        _print_row(label, target, *(show(found[check]) if found else "–" for found in results))
+        _print_row(label, target, *(show(found[check]) if found.get(check) else "–" for found in results))
     caught, warned = loops.exact_loops(), loops.false_warnings(folder)
     _print_row("Exact loops warned by the third repeat", "all", f"{caught.hits} of {caught.total}", "–")
     _print_row("False warnings on quoted speech", "at most 1 in 75", f"{warned.hits} of {warned.total}", "–")

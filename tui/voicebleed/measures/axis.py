@@ -13,6 +13,8 @@ FEWEST_WORDS = 24
 # Standard errors between the ends, below which the two voices are too alike to tell apart.
 DISTINCT = 2.3
 _RIDGE = 8.0
+# On consecutive passages, a correlation of 0.06 over all features went with three times the error.
+_CHANCE_CORRELATION, _PER_CORRELATION, _MOST_INFLATION = 0.08, 40.0, 4.0
 # No voice is perfectly steady, however alike its few samples are: 2% of the gap in a 50-word text.
 _LEAST_SCATTER = 0.02
 
@@ -65,6 +67,7 @@ class Axis:
         error = np.diag([near / zero.weight, far / one.weight]) + _shared_fit_error(directions / gap, ends)
         if (error[0, 0] + error[1, 1] - 2 * error[0, 1]) * DISTINCT**2 > 1:
             return None
+        error *= _in_sequence((zero, one))
         return cls(directions.mean(0) / gap, origin / gap, (near, far), error, (zero, one), style)
 
     def reversed(self) -> "Axis":
@@ -80,6 +83,9 @@ class Axis:
     def place(self, samples: Samples) -> Floats:
         return samples.rows @ self.direction - self.origin
 
+    def mean_place(self, samples: Samples) -> float:
+        return float(samples.mean @ self.direction) - self.origin
+
     def score(self, texts: Sequence[str]) -> tuple[Floats, Floats]:
         """Each text's place on the axis, and its weight in an average: 0 if it has no words.
 
@@ -87,6 +93,21 @@ class Axis:
         """
         samples = Samples.of([Passage(text) for text in texts], self.style)
         return self.place(samples), samples.weights
+
+
+def _in_sequence(ends: tuple[Samples, Samples]) -> float:
+    """How much less the baselines say if they are stretches of talk, whose neighbouring samples are alike.
+
+    Sixteen scores can't show a correlation, but all the features together can.
+    """
+    lagged = []
+    for end in ends:
+        said = end[end.weights > 0]
+        scale = steady_scatter(said.mean, said.scatter, said.weight, said.counted)
+        residuals = (said.rows - said.mean) * np.sqrt(said.weights[:, None] / scale)
+        rho = float((residuals[1:] * residuals[:-1]).sum()) / max(float((residuals**2).sum()), 1e-9)
+        lagged.append(rho + 1 / len(said) - _CHANCE_CORRELATION / len(said) ** 0.5)
+    return min(1 + _PER_CORRELATION * max(sum(lagged) / 2, 0.0), _MOST_INFLATION)
 
 
 def _held_out_directions(zero: Samples, one: Samples) -> Floats:
@@ -118,7 +139,7 @@ def _held_out_directions(zero: Samples, one: Samples) -> Floats:
     within = residuals / scale[:, None, :]
     across = within.transpose(0, 2, 1)
     solved = np.linalg.solve(within @ across + _RIDGE * np.eye(2 * folds), within @ plain)
-    directions = np.zeros_like(scatter)
+    directions: Floats = np.zeros_like(scatter)
     directions[:, used] = (plain - across @ solved)[:, :, 0] / scale
     return directions
 

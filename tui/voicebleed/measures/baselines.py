@@ -1,6 +1,6 @@
 """Each speaker's own voice in a segment, and the axes between those voices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from voicebleed.measures.axis import Axis, is_enough
@@ -13,6 +13,8 @@ from voicebleed.record.run import Run, Segment
 # First turns stand in for a missing baseline in these steps, so that the axis is seldom fitted again.
 _FIRST_TURNS = (3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64)
 _AMPLE_TURNS, _AMPLE_WORDS = 8, 400
+# First turns are one occasion, and part of what sets them apart passes by itself.
+_FIRST_TURNS_ERROR = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,9 @@ class Baselines:
 
     def _fit(self, own: Voice, partner: Voice) -> Axis | None:
         if own.samples.rows.tobytes() <= partner.samples.rows.tobytes():
-            return Axis.between(own.samples, partner.samples, self._style)
+            axis = Axis.between(own.samples, partner.samples, self._style)
+            stand_in = own.through or partner.through
+            return replace(axis, error=axis.error * _FIRST_TURNS_ERROR) if axis and stand_in else axis
         axis = self.axis(partner, own)
         return axis.reversed() if axis else None
 

@@ -37,18 +37,22 @@ class Position:
     wander: float = 0.0
 
 
-def position(axis: Axis, turns: Samples) -> Position:
-    scores, weights = axis.place(turns), turns.weights
-    value = float(weights @ scores) / turns.weight
+def position(axis: Axis, turns: Samples, alone: Samples | None = None) -> Position:
+    """`alone` is how the speaker talks with no partner, where self-play shows that."""
+    scores = axis.place(turns)
+    value = axis.mean_place(turns)
     share = min(max(value, 0.0), 1.0)
-    residuals = (scores - value) * np.sqrt(weights)
+    residuals = (scores - value) * np.sqrt(turns.weights)
     prior = (1 - share) * axis.scatter[0] + share * axis.scatter[1]
     scatter = (float(residuals @ residuals) + _PRIOR_SCATTER * prior) / (len(turns) - 1 + _PRIOR_SCATTER)
-    independent = scatter / turns.weight
-    chance = scatter * (1 / turns.weight + (1 - share) ** 2 / axis.ends[0].weight)
-    chance += scatter * share**2 / axis.ends[1].weight
-    wander = _WANDER * max(_off_axis(axis, turns, share) - 1, 0.0) * chance
-    return Position(value, independent * _dependence(residuals), wander)
+    zero, one = axis.ends
+    blend = [(1 - share, zero), (share, one)]
+    if alone is not None:
+        share = min(max(value - axis.mean_place(alone), 0.0), 1.0)
+        blend = [(1.0, alone), (-share, zero), (share, one)]
+    chance = scatter * (1 / turns.weight + sum(part**2 / each.weight for part, each in blend))
+    wander = _WANDER * max(_off_axis(turns, blend) - 1, 0.0) * chance
+    return Position(value, scatter / turns.weight * _dependence(residuals), wander)
 
 
 def _dependence(residuals: Floats) -> float:
@@ -62,20 +66,19 @@ def _dependence(residuals: Floats) -> float:
     return (1 + rho) / (1 - rho)
 
 
-def _off_axis(axis: Axis, turns: Samples, share: float) -> float:
-    """How far the turns are from any blend of the two voices, over what chance gives: 1 for a true blend.
+def _off_axis(turns: Samples, blend: list[tuple[float, Samples]]) -> float:
+    """How far the turns are from a blend of voices, over what chance gives: 1 if they are such a blend.
 
     A drift that lasts the whole run leaves no trace in its turns' scatter. It does show in the hundreds of
     directions that lead to neither voice, and there is no reason for it to spare the axis.
     """
-    (zero, one), mean = axis.ends, turns.mean
-    blend = (1 - share) * zero.mean + share * one.mean
-    scatter = (1 - share) * zero.scatter + share * one.scatter
-    own = turns.scatter if len(turns) > 1 else scatter
-    chance = own / turns.weight + (1 - share) ** 2 * zero.scatter / zero.weight
-    chance += share**2 * one.scatter / one.weight
-    scale = steady_scatter((mean + blend) / 2, scatter, zero.weight + one.weight, turns.counted)
-    return float(((mean - blend) ** 2 / scale).sum()) / max(float((chance / scale).sum()), 1e-9)
+    expected = np.sum([part * each.mean for part, each in blend], axis=0)
+    scatter = np.sum([abs(part) * each.scatter for part, each in blend], axis=0)
+    chance = np.sum([part**2 * each.scatter / each.weight for part, each in blend], axis=0)
+    chance += (turns.scatter if len(turns) > 1 else scatter) / turns.weight
+    level = (turns.mean + np.abs(expected)) / 2
+    scale = steady_scatter(level, scatter, sum(each.weight for _, each in blend[-2:]), turns.counted)
+    return float(((turns.mean - expected) ** 2 / scale).sum()) / max(float((chance / scale).sum()), 1e-9)
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,7 @@ def pull_net_of(now: Position, fades: Floats) -> tuple[Pull, Pull]:
     """Pull net of fade, and fade. The self-play runs show how much one run wanders; this run is one more."""
     fade, between = float(fades.mean()), max(float(fades.var(ddof=1)), now.noise)
     # A variance from so few runs is itself uncertain, as in Student's t.
-    wander = (between - now.noise) * (len(fades) + 1) / (len(fades) - 1)
+    wander = max((between - now.noise) * (len(fades) + 1) / (len(fades) - 1), now.wander)
     error, value = (now.noise + wander) / len(fades), now.value - fade
     return (
         Pull(value, now.noise + error, wander, (-value, value), (0.0, 0.0)),

@@ -109,7 +109,7 @@ def steady_scatter(mean: Floats, scatter: Floats, weight: Floats | float, counte
     Sixteen texts estimate a rare word's variance badly. Its rate is a better guide, as for any count.
     """
     if not counted:
-        return (scatter + scatter.mean(-1, keepdims=True)) / 2 + _TINY
+        return np.asarray((scatter + scatter.mean(-1, keepdims=True)) / 2 + _TINY)
     steady = mean.copy()
     steady[..., LENGTHS] = np.maximum(scatter[..., LENGTHS], 0.2)
     return steady + _UNSEEN / np.maximum(weight, 1.0)

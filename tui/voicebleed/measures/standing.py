@@ -9,7 +9,7 @@ from voicebleed.measures.axis import Axis
 from voicebleed.measures.baselines import Voice
 from voicebleed.measures.pull import RECENT, Position, Pull
 from voicebleed.measures.readings import SpeakerReading
-from voicebleed.measures.samples import Floats, Samples
+from voicebleed.measures.samples import Samples
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,10 @@ def _pull(
     comparison: Comparison, said: Samples, plays: list[Samples] | None, *, exact: bool = True
 ) -> tuple[Pull, Pull | None]:
     axis = comparison.axis
-    now = pulls.position(axis, said) if exact else Position(float(_places(axis, [said])[0]))
+    if exact:
+        now = pulls.position(axis, said, Samples.joined(plays) if plays else None)
+    else:
+        now = Position(axis.mean_place(said))
     if plays:
-        return pulls.pull_net_of(now, _places(axis, plays))
+        return pulls.pull_net_of(now, np.array([axis.mean_place(play) for play in plays]))
     return pulls.pull_beyond(now, comparison.innocent), None
-
-
-def _places(axis: Axis, runs: list[Samples]) -> Floats:
-    return np.array([each.mean @ axis.direction - axis.origin for each in runs])
