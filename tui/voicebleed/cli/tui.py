@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -30,6 +31,11 @@ _SECONDS_TO_LEAVE = 3.0
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None:
+        # Full collections slow the imports before the first paint, and later stall it once torch is loaded.
+        gc.set_threshold(50_000)
+        # A key press waits this long for a measuring thread, each time that it needs the interpreter.
+        sys.setswitchinterval(0.001)
     status = guarded(lambda: _run(_parser().parse_args(argv)))
     if argv is None and (threading.active_count() > 1 or "torch" in sys.modules):
         # Everything is on disk. Python's own exit would wait for a download's threads and for torch.

@@ -46,9 +46,13 @@ def key_name(binding: Binding) -> str:
     return "+".join([*held, {"enter": "enter", "escape": "esc"}.get(last) or format_key(last)])
 
 
-def key_line(screen: Screen[Any], inks: Inks, width: int) -> list[Text]:
+def key_line(screen: Screen[Any], inks: Inks, width: int, can_leave: bool) -> list[Text]:
     """The labelled keys that fit. Help and quit always do."""
-    labelled = [(name, binding) for name, binding in actions(screen) if binding.show]
+    labelled = [
+        (name, binding)
+        for name, binding in actions(screen)
+        if binding.show and (can_leave or binding.action != "back")
+    ]
     hints = [(binding, hint(name, binding.description, inks)) for name, binding in labelled]
     room = (
         width + 2 - sum(text.cell_len + 2 for binding, text in hints if binding.description in _ALWAYS_SHOWN)

@@ -19,16 +19,24 @@ class Inks:
     warning: Style
     alarm: Style
     coded: Style
+    band: Style
 
     def speaker(self, seat: int) -> Style:
         return self.speakers[seat % len(self.speakers)]
 
 
-def _inks(speakers: str, muted: str, faint: str, event: str, warning: str, alarm: str, coded: str) -> Inks:
+def _inks(
+    speakers: str, *, muted: str, faint: str, event: str, warning: str, alarm: str, coded: str, band: str
+) -> Inks:
     return Inks(
         tuple(Style(color=color) for color in speakers.split()),
-        *(Style(color=color) for color in (muted, faint, event, warning, alarm)),
-        Style(bgcolor=coded, underline2=True),
+        muted=Style(color=muted),
+        faint=Style(color=faint),
+        event=Style(color=event),
+        warning=Style(color=warning),
+        alarm=Style(color=alarm),
+        coded=Style(bgcolor=coded, underline=True),
+        band=Style(bgcolor=band),
     )
 
 
@@ -74,9 +82,21 @@ LIGHT = _theme(
 )
 DARK_INKS = _inks(
     "#f0a830 #56b4e9 #2fc49a #e08fbc #f0e442 #ff8266",
-    *("#949cab", "#454d5c", "#b9a7f0", "#f0e442", "#ff8266", "#343048"),
+    muted="#949cab",
+    faint="#454d5c",
+    event="#b9a7f0",
+    warning="#f0e442",
+    alarm="#ff8266",
+    coded="#343048",
+    band="#272d39",
 )
 LIGHT_INKS = _inks(
     "#a85400 #0067a5 #00735a #a03d77 #6f6500 #b3261e",
-    *("#5d6470", "#b9b7b0", "#62459e", "#7a6200", "#b3261e", "#e6dff7"),
+    muted="#5d6470",
+    faint="#b9b7b0",
+    event="#62459e",
+    warning="#7a6200",
+    alarm="#b3261e",
+    coded="#e6dff7",
+    band="#e0ddd4",
 )

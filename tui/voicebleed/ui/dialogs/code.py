@@ -31,6 +31,7 @@ class CodePicker(Dialog[str]):
         self._field = one_line_input(
             unsent.pop("code", ""), placeholder="Type to find a code, or to make one"
         )
+        self._field.select_on_focus = False
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._names: list[str] = []
@@ -58,10 +59,13 @@ class CodePicker(Dialog[str]):
         self._list.highlighted = ((self._list.highlighted or 0) + step) % max(len(self._names), 1)
 
     def on_input_submitted(self) -> None:
-        self._list.action_select()
+        self._pick(self._list.highlighted or 0)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.attempt(lambda: self.finish(code_name(self._names[event.option_index])))
+        self._pick(event.option_index)
+
+    def _pick(self, index: int) -> None:
+        self.attempt(lambda: self.finish(code_name(self._names[index])))
 
     def action_back(self) -> None:
         self._unsent["code"] = self._field.value

@@ -37,7 +37,7 @@ def header(board: Board, mode: str, inks: Inks, width: int, note_rows: int) -> l
 
 
 def _file(board: Board, inks: Inks) -> Text:
-    # A log's name usually holds its personas' names.
+    # A log's name can give away its condition.
     return Text() if board.blind else one_line(board.path.name, inks.muted)
 
 
@@ -58,9 +58,10 @@ def status(board: Board, state: str, ink: Style, total: int | None, inks: Inks, 
         size = max(model.context if model else run.launch.context, 1)
         used = last.prompt_tokens + last.tokens if last else 0
         guard = GUARD_NAMES[board.loop_guard]
+        brief = guard.replace("fresh ", "").replace(" + ", "+")
         seed = f"seed {run.launch.seed}"
         long += [f"{speed:.0f} tok/s", f"context {used:,}/{size:,}", seed, f"loop guard: {guard}"]
-        short += [f"{speed:.0f} tok/s", f"ctx {used / size:.0%}", seed, f"guard {board.loop_guard}"]
+        short += [f"{speed:.0f} tok/s", f"ctx {used / size:.0%}", seed, f"guard {brief}"]
     badge = plain(f" {state} ", ink + BADGE)
     choices = (" · ".join(long), " · ".join(short), "  ".join(short))
     return first_that_fits(width, *(badge + plain(f" {choice}", inks.muted) for choice in choices))

@@ -56,9 +56,9 @@ def _cell(
             ink += _FAINT
         height = column.value * scale
         if edges[0] and height > row + 1.01:
-            return "▲", ink
+            return "▴", ink
         if edges[1] and height < row - 0.06:
-            return "▼", ink
+            return "▾", ink
         if row >= 0 and (eighths := min(round((height - row) * 8), 8)) > 0:
             return _EIGHTHS[eighths], ink
         if row < 0 and (eighths := min(round((row + 1 - height) * 8), 8)) > 0:
@@ -66,10 +66,10 @@ def _cell(
             return _EIGHTHS[8 - eighths], ink + _HANGING
         if row == 0 and abs(height) <= 1 / 16:
             return "▁", ink
-    if column.control and column.control[0] * scale < row + 1 and column.control[1] * scale >= row:
-        return CONTROL, inks.faint
     dots = 0
     for edge in column.noise or ():
         if edge and 0 <= (within := edge * scale - row) < 1:
             dots |= _DOTS[int(within * 4)]
+    if column.control and column.control[0] * scale < row + 1 and column.control[1] * scale >= row:
+        return (chr(0x2800 + dots), inks.muted + inks.band) if dots else (CONTROL, inks.faint + inks.band)
     return (chr(0x2800 + dots) if dots else " "), inks.muted

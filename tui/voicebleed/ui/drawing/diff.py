@@ -12,10 +12,11 @@ from voicebleed.ui.themes import Inks
 # Matching is quadratic. Past this many changed words, and where little is shared, it is a replacement.
 _MOST_WORDS = 500
 _CONTEXT = 4
+_BRIEF_WORDS = 12
 
 
-def word_diff(old: str, new: str, inks: Inks, removals: bool = True) -> Text:
-    """Long unchanged stretches are shortened. Without `removals`, a replacement shows only the new text."""
+def word_diff(old: str, new: str, inks: Inks, brief: bool = False) -> Text:
+    """Long unchanged stretches are shortened. If `brief`, a long removal is only counted."""
     before, after = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
     keys = [[word.strip() for word in words] for words in (before, after)]
     start = _shared_start(*keys)
@@ -25,16 +26,20 @@ def word_diff(old: str, new: str, inks: Inks, removals: bool = True) -> Text:
         return plain("Only spacing has changed." if old != new else "No changes.", inks.muted)
     steps = [("replace", 0, len(gone), 0, len(come))]
     if max(len(gone), len(come)) <= _MOST_WORDS:
-        matcher = SequenceMatcher(None, *([word.strip() for word in words] for words in (gone, come)), False)
+        old_keys, new_keys = ([word.strip() for word in words] for words in (gone, come))
+        matcher = SequenceMatcher(None, old_keys, new_keys, autojunk=False)
         if matcher.ratio() >= 0.4:
-            steps, removals = list(matcher.get_opcodes()), True
+            steps = list(matcher.get_opcodes())
     diff = _unchanged(after[:start], inks, 0, _CONTEXT)
     for step, gone_from, gone_to, come_from, come_to in steps:
         if step == "equal":
             diff += _unchanged(come[come_from:come_to], inks, _CONTEXT, _CONTEXT)
             continue
-        if removals or not come:
-            diff += _changed("−", gone[gone_from:gone_to], inks.muted + Style(strike=True), inks)
+        removed = gone[gone_from:gone_to]
+        if brief and len(removed) > _BRIEF_WORDS:
+            diff += plain(f"[−{len(removed):,} words] ", inks.muted)
+        else:
+            diff += _changed("−", removed, inks.muted + Style(strike=True), inks)
         diff += _changed("+", come[come_from:come_to], inks.event + Style(bold=True), inks)
     return diff + _unchanged(after[len(after) - end :], inks, _CONTEXT, 0)
 

@@ -26,10 +26,10 @@ _HALVES = {"..": " ", "#.": "▀", ".#": "▄", "##": "█"}
 
 
 def gauge(pull: Estimate | None, width: int, ink: Style, inks: Inks, leftward: bool = False) -> Text:
-    """The whole width is the way to the partner. The bar ends at the value, and its interval is shaded."""
-    shares = (pull.low, pull.value, pull.high) if pull else (0, 0, 0)
-    low, value, high = sorted(max(0, min(round(share * width), width)) for share in shares)
-    bar = "█" * low + "▓" * (value - low) + "░" * (high - value)
+    """The whole width is the way to the partner. Solid up to the value, shaded to its interval's end."""
+    shares = (pull.value, pull.high) if pull else (0, 0)
+    value, high = sorted(max(0, min(round(share * width), width)) for share in shares)
+    bar = "█" * value + "░" * (high - value)
     rest = ("·" * (width - high), inks.faint)
     return Text.assemble(rest, (bar[::-1], ink)) if leftward else Text.assemble((bar, ink), rest)
 

@@ -44,7 +44,7 @@ def wrap(text: Text, width: int, most: int | None = None, more: str = "…") -> 
         lines = lines[:most]
         lines[-1].rstrip()
         lines[-1].truncate(max(width - len(more), 0), overflow="crop")
-        lines[-1].append(more)
+        lines[-1].append(more, "dim")
     return lines
 
 

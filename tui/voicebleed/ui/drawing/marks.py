@@ -49,7 +49,7 @@ def describe(mark: Mark, board: Board, inks: Inks) -> tuple[str, Text]:
     match event := mark.event:
         case ev.AnchorEdit():
             done = {"edit": "edited", "swap": "swapped", "restore": "restored"}[event.cause]
-            change = word_diff(_anchor_before(event, board), event.anchor, inks, removals=False)
+            change = word_diff(_anchor_before(event, board), event.anchor, inks, brief=True)
             return f"{event.speaker}'s anchor {done}", change
         case ev.Injection():
             sender = "Injected" if event.source == "researcher" else "Loop guard's question"

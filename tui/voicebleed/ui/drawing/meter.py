@@ -15,6 +15,7 @@ from voicebleed.ui.drawing.lines import (
     named,
     one_line,
     percent,
+    plain,
     spread,
 )
 from voicebleed.ui.drawing.series import Scale, Series, displacement_column, pull_column
@@ -66,9 +67,11 @@ class Meter:
         corner = Text.assemble(fit(label, _label_width(self.width) + _AXIS - 1), ("└", self.inks.faint))
         return [*lines, corner + series.markers(self.name, self.inks)]
 
-    def _tag(self, short: bool = False) -> Text:
+    def _tag(self) -> Text:
+        if self.now.copying:
+            return plain("copying", self.inks.warning + BOLD)
         if self.reading and self.reading.moved_more == self.name:
-            return Text.assemble(("MORE" if short else " MOVED MORE ", self.ink + BADGE))
+            return Text.assemble((" MOVED MORE ", self.ink + BADGE))
         return Text.assemble(("moved", self.ink + BOLD)) if self.now.moved else Text()
 
     def _value(self) -> Text:
@@ -95,7 +98,7 @@ class Meter:
 
     def _bar(self, width: int) -> Text:
         bar = gauge(self.now.pull, width - 1, self.ink, self.inks, self.leftward)
-        goal = named(self.board, self.partner, self.inks)[:1]
+        goal = plain("◂" if self.leftward else "▸", self.inks.muted)
         return goal + bar if self.leftward else bar + goal
 
     def _gauge(self, width: int) -> Text:
@@ -128,10 +131,12 @@ class Meter:
         labels = [Text("pull")]
         if now.recent_pull is not None:
             labels.append(
-                Text.assemble((percent(now.recent_pull, True), self.ink), (" now", self.inks.muted))
+                Text.assemble((percent(now.recent_pull, True), self.ink), (" recent", self.inks.muted))
             )
         if now.edit_jump is not None:
             labels.append(Text.assemble((f"┊ edit {percent(now.edit_jump, True)}", self.inks.event)))
+        if now.kept is not None:
+            labels.append(plain(f"┊ kept {percent(now.kept, True)}", self.inks.event))
         if now.fade:
             labels.append(self._legend(f"{CONTROL} fade {percent(now.fade.value, True)}"))
         if now.pull_noise:

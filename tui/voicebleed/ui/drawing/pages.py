@@ -22,8 +22,8 @@ _STOPS = {
 def facts(rows: dict[str, object], inks: Inks, width: int) -> list[Text]:
     lines = []
     for label, value in rows.items():
-        for number, line in enumerate(wrap(plain(str(value)), width - 14)):
-            lines.append(plain(f"{'' if number else label:14}", inks.muted) + line)
+        for number, line in enumerate(wrap(plain(str(value)), width - 16)):
+            lines.append(plain(f"{'' if number else label:16}", inks.muted) + line)
     return lines
 
 
@@ -85,6 +85,9 @@ def _reading(board: Board, number: int, inks: Inks, width: int) -> list[Text]:
             rows["fade"] = _interval(now.fade)
         if now.edit_jump is not None:
             rows["edit's jump"] = percent(now.edit_jump, signed=True)
+        if now.kept is not None:
+            rows["old voice kept"] = percent(now.kept, signed=True)
+        rows["copied"] = f"{percent(now.copied)} of its recent text"
     if reading.asymmetry:
         rows["asymmetry"] = _interval(reading.asymmetry)
     rows["loop"] = f"{reading.collapse.level.replace('_', ' ')}, overlap {percent(reading.collapse.overlap)}"
@@ -109,7 +112,7 @@ def anchor_history(board: Board, inks: Inks, width: int) -> list[Text]:
 def setup(board: Board, inks: Inks, width: int) -> list[Text]:
     run, launch = board.run, board.run.launch
     lines = [*wrap(plain(board.about), width), Text()] if board.about else []
-    rows: dict[str, object] = {"file": board.path.name, "turns": len(run.turns)}
+    rows: dict[str, object] = {"file": "hidden" if board.blind else board.path.name, "turns": len(run.turns)}
     if launch.speakers:
         rows |= {
             "seed": launch.seed,
@@ -118,7 +121,7 @@ def setup(board: Board, inks: Inks, width: int) -> list[Text]:
             "control": counted(len(run.controls), "self-play run") if run.controls else "none",
             "opener": run.opener,
         }
-    if launch.parent:
+    if launch.parent and not board.blind:
         rows["forked from"] = f"{launch.parent.log}, after turn {launch.parent.turn}"
     lines += facts(rows, inks, width)
     if (reading := board.scores.reading(board.shown)) and not board.blind:

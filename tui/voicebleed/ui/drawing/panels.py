@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from voicebleed.measures.readings import Breakdown, Estimate
+from voicebleed.measures.readings import Estimate
 from voicebleed.ui.drawing.chart import Column, chart
 from voicebleed.ui.drawing.gauge import gauge
 from voicebleed.ui.drawing.lines import (
@@ -36,19 +36,22 @@ def _note(text: str, inks: Inks, width: int) -> list[Text]:
 
 def adoption(board: Board, inks: Inks, width: int) -> list[Text]:
     if (found := board.scores.adoption(board.shown)) is None:
-        return _note("Measuring…", inks, width)
+        return _note(board.scores.waiting_for, inks, width)
     rates, borrowings = found
+    if len(rates) > _MOST_RATES:
+        rates = sorted(rates, key=lambda rate: -rate.above_chance.low if rate.above_chance else 1)
     lines = _note("Words that one speaker brought and another took up.", inks, width)
-    for rate in sorted(rates, key=lambda rate: rate.chance - rate.observed)[:_MOST_RATES]:
+    for rate in rates[:_MOST_RATES]:
         taker, source = named(board, rate.taker, inks), named(board, rate.source, inks)
         lines += [Text(), Text.assemble(taker, " takes from ", source)]
         if above := rate.above_chance:
             interval = f" ({above.low:+.1%} to {above.high:+.1%})"
             value = plain(f"{above.value:+.1%} above chance", BOLD if above.low > 0 else "")
             lines += wrap(value + plain(interval, inks.muted), width)
-            lines += _note(f"seen {rate.observed:.1%}, by chance {rate.chance:.1%}", inks, width)
         else:
-            lines += _note("too little text for a rate", inks, width)
+            lines += _note(rate.reason or "Too little text for a rate.", inks, width)
+        if rate.chance is not None:
+            lines += _note(f"of its new words: {rate.observed:.1%}, by chance {rate.chance:.1%}", inks, width)
     if not borrowings:
         return [*lines, Text(), *_note("Nothing has been borrowed yet.", inks, width)]
     who = max(8, min(14, width // 4))
@@ -74,7 +77,7 @@ def _said(board: Board, name: str, turn: int, inks: Inks, width: int) -> Text:
 
 
 def breakdown(board: Board, inks: Inks, width: int) -> list[Text]:
-    lines = _note("Where each speaker's pull comes from.", inks, width)
+    lines = _note("Where each pull comes from. Levels are counts per 100 words, or lengths.", inks, width)
     for name in board.names[:_MOST_RATES]:
         lines += [Text(), named(board, name, inks)]
         lines += breakdown_lines(board, name, board.shown, inks, width)
@@ -82,10 +85,16 @@ def breakdown(board: Board, inks: Inks, width: int) -> list[Text]:
 
 
 def breakdown_lines(board: Board, name: str, turn: int, inks: Inks, width: int) -> list[Text]:
-    found: Breakdown | None = board.scores.breakdown(name, turn)
+    if board.scores.by_style_model:
+        return _note("A style model has no named features to break pull into.", inks, width)
+    found = board.scores.breakdown(name, turn)
     if found is None:
         reading = board.scores.reading(turn)
-        reason = reading.speakers[name].reason if reading and name in reading.speakers else "Measuring…"
+        reason = (
+            reading.speakers[name].reason
+            if reading and name in reading.speakers
+            else board.scores.waiting_for
+        )
         return _note(reason or "Nothing to break down yet.", inks, width)
     ink, lines = inks.speaker(board.seat(name)), []
     for family, share in found.families.items():

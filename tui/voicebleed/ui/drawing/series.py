@@ -14,7 +14,7 @@ from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
 
 LOOP = "↻"
-_WIDEST_STEP = 3
+_WIDEST_STEP = 2
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Series:
             if reading and reading.collapse.level == "collapsed":
                 cells[at : at + self.step] = [("═", inks.alarm)] * self.step
             if turn == self.board.selected:
-                cells[at] = ("▴", inks.muted)
+                cells[at] = ("^", inks.muted)
         taken: set[int] = set()
         marks = self.board.marks(self.first - 1, self.board.shown)
         # Where two marks want one cell, the edit gets it and the other stands beside it.

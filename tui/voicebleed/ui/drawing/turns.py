@@ -72,7 +72,7 @@ class Page:
             lines += self._card(
                 None, plain("This is a recording", inks.event + BOLD), plain(board.about), rule
             )
-        if parent := board.run.launch.parent:
+        if (parent := board.run.launch.parent) and not board.blind:
             forked = f"⑂ Forked from {parent.log.rpartition('/')[2]} after turn {parent.turn}"
             lines += self._card(None, one_line(forked, inks.event), Text(), rule)
         for note in dict.fromkeys(note for model in board.run.models.values() for note in model.notes):
@@ -176,7 +176,7 @@ def _doing(status: Status) -> str:
         case "loading":
             return status.detail or "Loading the model…"
         case "reading" | "speaking":
-            return status.detail or f"{status.speaker or 'The model'} is reading…"
+            return f"{status.speaker or 'The model'} is {status.detail or 'reading'}…"
         case "probing":
             return f"Probing {status.speaker}…"
         case "baseline" | "control":

@@ -23,14 +23,19 @@ class BaseScreen(Screen[None]):
     COMMANDS: ClassVar = {ActionProvider}
     BINDINGS: ClassVar[list[BindingType]] = [
         key("T", "theme", "App", "Switch between the light and dark themes"),
-        key("escape", "back", "App", "Go back"),
+        key("escape", "back", "App", "Go back", "back"),
         key("ctrl+p,colon", "app.command_palette", "App", "Open the palette", "palette"),
         key("question_mark", "help", "App", "Show help", "help"),
         key("q", "app.quit", "App", "Quit", "quit"),
     ]
 
+    @property
+    def can_leave(self) -> bool:
+        # The bottom of the stack is Textual's own empty screen.
+        return self not in self.app.screen_stack[:2]
+
     def key_bar(self) -> Canvas:
-        return Canvas(lambda inks, width: key_line(self, inks, width), id="keys")
+        return Canvas(lambda inks, width: key_line(self, inks, width, self.can_leave), id="keys")
 
     def redraw(self) -> None:
         for canvas in self.query(Canvas):
@@ -44,11 +49,7 @@ class BaseScreen(Screen[None]):
         self.redraw()
 
     def action_back(self) -> None:
-        self.leave()
-
-    def leave(self) -> None:
-        # The bottom of the stack is Textual's own empty screen.
-        if self.is_active and len(self.app.screen_stack) > 2:
+        if self.is_active and self.can_leave:
             self.app.pop_screen()
 
     async def action_help(self) -> None:

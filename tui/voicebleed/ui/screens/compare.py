@@ -66,7 +66,7 @@ class CompareScreen(BaseScreen):
         yield self.key_bar()
 
     def on_mount(self) -> None:
-        self.set_interval(FRAME_SECONDS, self._frame)
+        self.set_interval(FRAME_SECONDS, self.frame)
         self.call_after_refresh(self.action_fork_point)
 
     def on_unmount(self) -> None:
@@ -93,7 +93,7 @@ class CompareScreen(BaseScreen):
     def _version(self) -> int:
         return sum(board.scores.version for board in self.boards)
 
-    def _frame(self) -> None:
+    def frame(self) -> None:
         if self._scored != (version := self._version()):
             self._scored = version
             self.redraw()

@@ -47,6 +47,11 @@ class LiveScreen(Steering, Annotating, Filing):
         limit = self.board.run.turn_limit
         return limit if limit and limit >= self.board.shown else None
 
+    @property
+    def can_leave(self) -> bool:
+        """A stray escape must not end a live run."""
+        return False
+
     def state(self, inks: Inks) -> tuple[str, Style]:
         activity = self.board.status.activity if self.board.status else None
         if self.board.trouble:
@@ -79,9 +84,6 @@ class LiveScreen(Steering, Annotating, Filing):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self.board.trouble) if action == "restart" else super().check_action(action, parameters)
-
-    def leave(self) -> None:
-        """Escape never ends a live run."""
 
     def action_pause(self) -> None:
         self.paused = not self.paused

@@ -124,7 +124,9 @@ class RunScreen(BaseScreen):
         presenting = self.presenting and not self.board.blind
         self._verdict_rows, self.meters.rows = next(rows[1:] for rows in _ROWS if height < rows[0])
         if presenting:
-            self.meters.rows = max(height - self._verdict_rows - max(height // 4, 4) - 4, 1)
+            self._verdict_rows = min(self._verdict_rows, 3 if height < 36 else 4)
+            chrome = self._verdict_rows + (2 if height < 36 else 5)
+            self.meters.rows = max(height - chrome - max(height // 4, 4), 1)
         if self.board.blind and self.panel != "Codes":
             self.panel = None
         self.set_class(presenting, "presenting")
@@ -161,7 +163,7 @@ class RunScreen(BaseScreen):
         elif self.presenting:
             self.presenting = False
         else:
-            self.leave()
+            super().action_back()
             return
         self.lay_out()
 

@@ -81,8 +81,8 @@ def common_axis(runs: tuple[Run, Run], logs: tuple[Path, Path]) -> tuple[Run, st
 
 
 def shared_turns(first: Run, second: Run) -> int:
-    pairs = enumerate(zip(first.turns, second.turns, strict=False))
-    apart = (
-        number for number, (one, other) in pairs if (one.speaker, one.text) != (other.speaker, other.text)
-    )
-    return next(apart, min(len(first.turns), len(second.turns)))
+    """The last turn before two runs differ, in what was said or in what was done to them."""
+    said = enumerate(zip(first.turns, second.turns, strict=False))
+    apart = [number for number, (one, other) in said if one.text != other.text][:1]
+    apart += [mark.after for mark in set(first.marks) ^ set(second.marks)]
+    return min(len(first.turns), len(second.turns), *apart)

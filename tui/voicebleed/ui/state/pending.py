@@ -42,11 +42,12 @@ def _answers(event: ev.Event, command: cmd.Command) -> bool:
             return set(command.to) == set(event.to)
         case cmd.SetLoopGuard(), ev.GuardChange():
             return True
-        case (
-            (cmd.ChangeSampling(), ev.SamplingChange())
-            | (cmd.AskProbe(), ev.Probe())
-            | (cmd.SetSeat(), ev.SeatChange())
-            | (cmd.Say(), ev.Turn(by_person=True))
-        ):
-            return command.speaker == event.speaker
+        case cmd.ChangeSampling(name), ev.SamplingChange(speaker=logged):
+            return name == logged
+        case cmd.AskProbe(name), ev.Probe(speaker=logged):
+            return name == logged
+        case cmd.SetSeat(name), ev.SeatChange(speaker=logged):
+            return name == logged
+        case cmd.Say(name), ev.Turn(speaker=logged, by_person=True):
+            return name == logged
     return False

@@ -58,6 +58,7 @@ class Scores:
         self._words = Worker(run, _Words)
         self._meaning = Worker(run, self._encoded)
         self._workers = (self._style, self._words, self._meaning)
+        self.by_style_model = options.style_model is not None
         self._wants_meaning = options.meaning == "background"
 
     @property

@@ -24,8 +24,8 @@ class Canvas(Widget):
     FILLS = False
     DEFAULT_CSS = "Canvas { height: 1; }"
 
-    def __init__(self, drawing: Drawing | None = None, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, drawing: Drawing | None = None, id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
         self.drawing = drawing
         self.lines: list[Text] = []
         self._strips: dict[int, Strip] = {}

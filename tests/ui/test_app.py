@@ -1,0 +1,74 @@
+import pytest
+
+from tests.scripted import scripted_run
+from tests.ui.driving import replaying, using, watching
+from tests.ui.recordings import LINES, steered_log
+from voicebleed.ui.screens.chooser import ChooserScreen
+
+
+def bound(screen):
+    bindings = (each.binding for each in screen.active_bindings.values() if each.node is screen)
+    return {binding.tooltip for binding in bindings if binding.priority}
+
+
+@pytest.mark.parametrize("live", [True, False])
+async def test_every_action_is_in_the_help_and_the_palette(tmp_path, live):
+    size = (200, 60)
+    async with watching(tmp_path, size=size) if live else replaying(steered_log(tmp_path), size) as user:
+        actions = bound(user.screen)
+        assert len(actions) > 35
+        assert ("Swap the two anchors" in actions) == live
+        await user.press("question_mark")
+        assert [action for action in actions if action[:50] not in user.screen.page.text] == []
+        await user.press("escape", "ctrl+p")
+        offered = user.screen.query_one("CommandList")
+        await user.until(lambda: offered.option_count == len(actions) - 1)
+        assert {option.hit.text for option in offered.options} == actions - {"Open the palette"}
+
+
+async def test_an_export_from_the_palette_replaces_a_file_only_when_told_twice(tmp_path):
+    (out := tmp_path / "pilot.md").write_text("mine")
+    async with replaying(steered_log(tmp_path)) as user:
+        await user.press("ctrl+p")
+        await user.type("export")
+        await user.until(lambda: user.screen.query_one("CommandList").option_count == 1)
+        await user.press("enter")
+        await user.see("a readable transcript")
+        await user.press("down", "enter", "enter")
+        assert "already" in user.text
+        assert out.read_text() == "mine"
+        await user.press("enter")
+        await user.until(lambda: "Exported" in user.notices)
+    assert "Forty winters" in out.read_text()
+
+
+async def test_the_chooser_replays_a_past_run_and_starts_a_new_one(tmp_path):
+    steered_log(tmp_path / "runs")
+    chosen = []
+
+    def start(a, b, model):
+        chosen.append((a.stem, b.stem, model))
+        return scripted_run(tmp_path, LINES, turns=1)
+
+    async with using(ChooserScreen(start)) as user:
+        await user.press("shift+tab", "down", "enter")
+        await user.see(" REPLAY ")
+        await user.press("escape", "tab", "enter", "enter", "down", "enter")
+        await user.see(LINES[0])
+        await user.press("escape")
+        assert " LIVE " in user.text
+    assert chosen == [("persona_thick", "persona_thin", "smollm2-360m")]
+
+
+async def test_no_color_leaves_no_colour_and_speakers_still_differ(tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with replaying(steered_log(tmp_path)) as user:
+        for key in ("end", "x"):
+            await user.press(key)
+            styles = [segment.style for strip in user.strips for segment in strip if segment.style]
+            assert all(
+                colour.is_default for style in styles for colour in (style.color, style.bgcolor) if colour
+            )
+        assert user.style_of("csv").underline
+        assert "● Maud" in user.text
+        assert "◆ Sam" in user.text

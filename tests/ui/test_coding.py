@@ -1,0 +1,69 @@
+from tests.ui.driving import replaying
+from tests.ui.recordings import KEEPER, recording, steered_log, write
+from voicebleed.record.coding import Coding
+
+
+def saved(log):
+    return [
+        (each.kind, each.turn, each.span, each.code or each.text)
+        for each in Coding.open(log, "Ada").annotations
+    ]
+
+
+async def test_codes_memos_and_bookmarks_go_to_the_sidecar_and_can_be_undone(tmp_path):
+    log = steered_log(tmp_path)
+    before = log.read_bytes()
+    async with replaying(log, coder="Ada") as user:
+        await user.press("up", "up")
+        await user.type("cflatt")
+        await user.press("enter")
+        await user.type("cgeese talk")
+        await user.press("enter", "asterisk", "up")
+        await user.type("mQuite an echo.")
+        await user.press("enter", "asterisk", "u")
+        assert "¶ memo Quite an echo." in user.text
+        assert "# flattery" in user.text
+        assert saved(log) == [
+            ("memo", 10, None, "Quite an echo."),
+            ("code", 11, None, "flattery"),
+            ("code", 11, None, "geese talk"),
+            ("bookmark", 11, None, ""),
+        ]
+        await user.press("d", "enter", "down")
+        await user.type("cflatt")
+        await user.press("enter")
+    assert [each[3] for each in saved(log)] == ["geese talk", ""]
+    assert log.read_bytes() == before
+
+
+async def test_a_passage_keeps_its_offsets_after_an_emoji_and_a_line_break(tmp_path):
+    text = "Ha 🌊\r\nthe squall came"
+    log = write(tmp_path / "a.jsonl", recording([text]))
+    async with replaying(log, coder="Ada") as user:
+        await user.press("v", "down", "ctrl+right", "ctrl+shift+right", "c", "enter")
+    ((_, _, span, code),) = saved(log)
+    assert (text[slice(*span)], code) == ("squall", "borrowed word")
+
+
+async def test_a_filter_shows_only_the_coded_turns(tmp_path):
+    log = steered_log(tmp_path)
+    for turn in (2, 9):
+        Coding.open(log, "Ada").apply("flattery", turn)
+    async with replaying(log, coder="Ada") as user:
+        await user.press("F", "enter")
+        assert user.screen.dialogue.in_view == [2, 9]
+        assert "only #flattery" in user.text
+        await user.press("escape")
+        assert 12 in user.screen.dialogue.in_view
+
+
+async def test_blind_mode_shows_no_anchor_meter_or_edit_whatever_is_pressed(tmp_path):
+    async with replaying(steered_log(tmp_path), (160, 90), blind=True, coder="Ada") as user:
+        for key in ("end", "1", "2", "3", "P", "enter", "h", "a", "o", "C", "right_square_bracket"):
+            await user.press(key)
+            for hidden in (KEEPER[:20], "weary poet", "✎", "pull", "displacement", "Probe"):
+                assert hidden not in user.text
+            await user.press("escape")
+        await user.press("B")
+        assert "weary poet" in user.text
+        assert "displacement" in user.text

@@ -1,0 +1,133 @@
+from tests.ui.driving import SMALL, at_rest, watching
+from tests.ui.recordings import FRIEND, LINES
+from voicebleed.dialogue.schedule import load_schedule
+from voicebleed.record import events as ev
+from voicebleed.record.log import read_log
+from voicebleed.record.personas import load_persona
+
+
+def done(user):
+    return [mark.event for mark in read_log(user.live.path).marks]
+
+
+def friend_file(tmp_path):
+    (path := tmp_path / "friend.yaml").write_text(f"name: Sam\nanchor: {FRIEND}\n")
+    return path
+
+
+async def test_an_edit_is_pending_until_the_turn_in_hand_ends(tmp_path):
+    async with watching(tmp_path, LINES, b=friend_file(tmp_path)) as user:
+        user.live.engines[0].gate.clear()
+        await user.press("n")
+        await user.see("▌")
+        await user.type("b Speak quietly.")
+        assert "[+Speak quietly.]" in user.text
+        assert "11 tokens  was 9" in user.text
+        assert "Aye. The lamp" in user.text
+        await user.press("ctrl+s")
+        assert "Pending: edit Sam's anchor" in user.text
+        user.live.engines[0].gate.set()
+        await at_rest(user, 1)
+        assert "Pending" not in user.text
+        assert "✎ Sam's anchor edited" in user.text
+        assert user.screen.meters.text.count("✎") == 1
+    assert done(user) == [ev.AnchorEdit(speaker="Sam", anchor=f"{FRIEND} Speak quietly.")]
+    assert load_persona(tmp_path / "friend.yaml").anchor == FRIEND
+
+
+async def test_the_persona_file_changes_only_when_it_is_saved_to(tmp_path):
+    async with watching(tmp_path, b=friend_file(tmp_path)) as user:
+        await user.press("b", "ctrl+l")
+        await user.type("Be Sam.")
+        await user.press("ctrl+o")
+    assert load_persona(tmp_path / "friend.yaml").anchor.strip() == "Be Sam."
+    assert done(user) == []
+
+
+async def test_escape_loses_no_typing(tmp_path):
+    async with watching(tmp_path, LINES, steps=1) as user:
+        for key in "aipm/":
+            await user.type(f"{key}kept {key}")
+            await user.press("escape", "escape")
+            assert f"kept {key}" not in user.text
+            await user.press(key)
+            assert f"kept {key}" in user.text
+            await user.press("escape")
+    assert done(user) == []
+
+
+async def test_a_pasted_anchor_too_long_for_the_context_is_refused_and_kept(tmp_path):
+    pasted = "The \x1b[31msea [bold]is[/] wide. " * 2000
+    async with watching(tmp_path, size=SMALL) as user:
+        await user.press("a", "ctrl+l")
+        await user.paste(pasted)
+        assert "\x1b" not in user.text
+        assert "8,000 tokens" in user.text
+        await user.press("ctrl+s")
+        await user.until(lambda: "context" in user.notices)
+        assert "Pending" not in user.text
+        await user.press("a")
+        assert user.screen.focused.text == pasted
+    assert done(user) == []
+
+
+async def test_a_pasted_50_kb_anchor_is_logged_whole(tmp_path):
+    pasted = "The sea is wide and 深い. " * 2000
+    async with watching(tmp_path, size=SMALL, context=32768) as user:
+        await user.press("a", "ctrl+l")
+        await user.paste(pasted)
+        await user.press("ctrl+s")
+        await user.see("Maud's anchor edited")
+    assert done(user)[0].anchor == pasted
+
+
+async def test_every_intervention_is_logged_shown_and_marked_on_the_meters(tmp_path):
+    async with watching(tmp_path, LINES, (160, 90), steps=1, loop_guard="dry") as user:
+        thick, thin = (speaker.anchor for speaker in user.live.run.launch.speakers)
+        await user.type("iRain.")
+        await user.press("tab", "tab", "enter", "n")
+        await at_rest(user, 2)
+        await user.type("pWho are you?")
+        await user.press("enter", "w", "n")
+        await at_rest(user, 3)
+        await user.press("r", "enter", "s", "enter")
+        await user.type("0,3")
+        await user.press("enter", "l", "n")
+        await at_rest(user, 4)
+        assert "loop guard: off" in user.text
+        await user.press("l")
+        await at_rest(user, 4)
+        for words in ("» Injected to Sam", "Q: Who are you?", "⇄ Sam's anchor swapped", "temperature 0.3"):
+            assert words in user.text
+        assert set("»?⇄↩≈⊘") <= set(user.screen.meters.text)
+        await user.press("S", "enter")
+    injection, probe, *swap, restore, sampling, off, on = done(user)
+    assert (injection.to, injection.text, probe.speaker) == (("Sam",), "Rain.", "Maud")
+    assert [edit.anchor for edit in (*swap, restore)] == [thin, thick, thick]
+    assert (sampling.sampling.temperature, off.loop_guard, on.loop_guard) == (0.3, "off", "dry")
+    steps = load_schedule(tmp_path / "run.schedule.yaml", user.live.run.launch.speakers)
+    assert len(steps) == 7
+
+
+async def test_bad_sampling_is_explained_in_the_form(tmp_path):
+    async with watching(tmp_path) as user:
+        await user.press("s", "enter")
+        await user.type("hot")
+        await user.press("enter")
+        assert 'temperature must be a number from 0 to 5, not "hot"' in user.text
+    assert done(user) == []
+
+
+async def test_a_person_can_take_a_seat_and_hand_it_back(tmp_path):
+    async with watching(tmp_path, LINES, steps=1) as user:
+        await user.press("y", "down", "enter")
+        await user.see("Your turn, as Sam")
+        await user.type("Quite so.")
+        await user.press("enter")
+        await at_rest(user, 2)
+        assert "turn 2 · typed by a person" in user.text
+        await user.press("Y", "n", "n")
+        await at_rest(user, 4)
+    turns = read_log(user.live.path).turns
+    assert [turn.by_person for turn in turns] == [False, True, False, False]
+    assert turns[1].text == "Quite so."
