@@ -20,6 +20,8 @@ def test_the_starter_codebook_is_used_until_the_working_folder_has_its_own(tmp_p
     "data",
     [
         CLEAN.encode(),
+        CLEAN.replace("  ", "\t").encode(),
+        CLEAN.replace(": ", ":\xa0").encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("  - ", "\t- ").replace("    ", "\t  ").encode("cp1252"),
         "Title: Pilot\nCodes:\n- Code: No\n  Definition: Refuses, flatly.\n-\n- café talk".encode(),

@@ -10,6 +10,7 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.modelfile import is_modelfile, read_modelfile
 from voicebleed.record.text import decode_text, printable, read_bytes
 from voicebleed.record.yaml_file import MAX_DEPTH, MAX_YAML_BYTES, LinedDict, parse_yaml
+from voicebleed.record.yaml_slips import unfenced
 
 Kind = Literal["YAML", "JSON", "plain text", "Markdown", "Modelfile", "character card"]
 
@@ -29,10 +30,12 @@ def read_fields(path: Path) -> tuple[Kind, LinedDict]:
     if data.startswith((b"{\\rtf", b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
         raise VoicebleedError(f"{path} is a formatted document. Save it as plain text.")
     text = decode_text(data, path)
+    if not text.strip():
+        raise VoicebleedError(f'{path} is empty. For a speaker with no anchor, write anchor: "" in YAML.')
     suffixes = {suffix.lower() for suffix in path.suffixes}
     is_yaml = bool(suffixes & {".yaml", ".yml"})
-    if ".json" in suffixes or (not is_yaml and re.match(r'\s*\{\s*"', text)):
-        return _structured(path, "JSON", _json(path, text))
+    if ".json" in suffixes or (not is_yaml and re.match(r'\s*\{\s*"', unfenced(text))):
+        return _structured(path, "JSON", _json(path, unfenced(text)))
     if len(text) > MAX_YAML_BYTES:
         raise VoicebleedError(f"{path} is over the limit of {MAX_YAML_BYTES >> 20} MiB for a persona.")
     if not is_yaml and is_modelfile(path, text):
@@ -47,8 +50,6 @@ def read_fields(path: Path) -> tuple[Kind, LinedDict]:
         return "Markdown", fields
     if is_yaml or _YAML_ANCHOR.search(text):
         return _structured(path, "YAML", _yaml(path, text))
-    if not text.strip():
-        raise VoicebleedError(f'{path} is empty. For a speaker with no anchor, write anchor: "" in it.')
     fields = LinedDict()
     fields["anchor"] = text
     return "plain text", fields
@@ -91,9 +92,14 @@ def _json(path: Path, text: str) -> LinedDict:
     if text.count(",") > MAX_JSON_COMMAS:
         raise VoicebleedError(f"{path} is over the limit of {MAX_JSON_COMMAS:,} values for a JSON persona.")
     try:
-        fields = json.loads(text, object_pairs_hook=mapping, parse_int=str, parse_float=str, strict=False)
+        fields = json.loads(
+            text, object_pairs_hook=mapping, parse_int=str, parse_float=str, parse_constant=str, strict=False
+        )
     except json.JSONDecodeError as error:
-        raise VoicebleedError(f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
+        raise VoicebleedError(
+            f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}). "
+            "JSON takes no comments, no single quotes, and no comma before a closing bracket."
+        ) from None
     except RecursionError:
         raise VoicebleedError(f"{path} is nested far past the limit of {MAX_DEPTH} levels.") from None
     if not isinstance(fields, LinedDict):

@@ -12,12 +12,24 @@ from voicebleed.record.persona_formats import read_fields
 from voicebleed.record.settings import Sampling, Speaker
 from voicebleed.record.text import printable, read_text, write_new
 from voicebleed.record.yaml_file import MAX_YAML_BYTES, LinedDict, parse_yaml, plain_key, suggestion
+from voicebleed.record.yaml_slips import unfenced
 
 EXTENSIONS = (".yaml", ".yml", ".json", ".png", ".txt", ".md", ".modelfile")
 MAX_NAME = 200
 
 _SETTINGS = ("name", "anchor", "model", *Sampling.__struct_fields__)
-_NOTES = ("description", "notes", "note", "comment", "author", "tags", "version", "license", "source")
+_NOTES = (
+    "description",
+    "notes",
+    "note",
+    "comment",
+    "remarks",
+    "author",
+    "tags",
+    "version",
+    "license",
+    "source",
+)
 _OTHER_NAMES = {
     **dict.fromkeys(("system", "system_prompt", "systemprompt", "system_message", "prompt"), "anchor"),
     **dict.fromkeys(("instructions", "instruction", "system_instruction", "persona"), "anchor"),
@@ -97,7 +109,7 @@ def save_anchor(path: str | Path, anchor: str) -> None:
         text = anchor + "\n"
     elif kind == "JSON":
         text = json.dumps(
-            {**json.loads(read_text(path), strict=False), key: anchor}, ensure_ascii=False, indent=2
+            {**json.loads(unfenced(read_text(path)), strict=False), key: anchor}, ensure_ascii=False, indent=2
         )
     elif kind == "YAML":
         text = _with_anchor(path, {**fields, key: anchor}, key, line)

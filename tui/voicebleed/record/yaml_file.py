@@ -10,7 +10,15 @@ import yaml
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable, read_text
-from voicebleed.record.yaml_slips import check_comments, explain, is_prose, line_at, plain_key, repair
+from voicebleed.record.yaml_slips import (
+    check_comments,
+    explain,
+    is_prose,
+    line_at,
+    plain_key,
+    repair,
+    unfenced,
+)
 
 __all__ = ["MAX_DEPTH", "MAX_YAML_BYTES", "LinedDict", "parse_yaml", "plain_key", "read_yaml", "suggestion"]
 
@@ -42,15 +50,18 @@ def read_yaml(path: Path) -> object:
 
 
 def parse_yaml(text: str, path: Path) -> object:
-    budget = _MAX_REPAIRED_CHARACTERS
+    text, budget = unfenced(text), _MAX_REPAIRED_CHARACTERS
+    tab: VoicebleedError | None = None
     while True:
         try:
             return _Reader(text, path).document()
         except yaml.MarkedYAMLError as error:
+            # If reading tabs as spaces doesn't help, they are still what to put right first.
+            tab = tab or (explain(text, path, error) if "'\\t'" in (error.problem or "") else None)
             repaired = repair(text, error)
             budget -= len(text)
             if repaired is None or budget < 0:
-                raise explain(text, path, error) from None
+                raise tab or explain(text, path, error) from None
             text = repaired
         except yaml.reader.ReaderError as error:
             raise VoicebleedError(
@@ -104,6 +115,8 @@ class _Reader:
         self._count(event, 1, len(getattr(event, "value", "")), depth)
         value: object
         if isinstance(event, yaml.ScalarEvent):
+            if not event.style and not is_prose(key) and re.match(r"\w[\w -]*:\xa0", event.value):
+                raise _as_syntax(event, "a colon needs a plain space after it")
             check_comments(self.text, self.path, event, key, key_event)
             value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):

@@ -16,7 +16,7 @@ _PROSE = re.compile(
     r"|description|definition|text|message|question|openers?|inject|probe|say|edit"
 )
 _ENTRY = re.compile(r"( *(?:- +)?)(\w[\w -]*):[ \t\xa0]+(\S.*)")
-_ODD_SPACING = re.compile(r"^(?:[\t\xa0][\t\xa0 ]*|\w[\w -]*:\xa0)", re.MULTILINE)
+_ODD_SPACING = re.compile(r"^(?:[\t\xa0][\t\xa0 ]*| *(?:- +)?\w[\w -]*:\xa0)", re.MULTILINE)
 _COMMENT = re.compile(r"[ \t]*(#.*)")
 _COMMENT_LINE = re.compile(r"^( *)(#.*)", re.MULTILINE)
 _COMMENT_BELOW = re.compile(r"\s*?^( *)(#.*)", re.MULTILINE)
@@ -33,6 +33,14 @@ def is_prose(key: str) -> bool:
 
 def line_at(text: str, index: int) -> int:
     return text.count("\n", 0, index) + 1
+
+
+def unfenced(text: str) -> str:
+    """A file pasted from a chat with its Markdown fence still around it. Lines keep their numbers."""
+    head, _, rest = text.lstrip().partition("\n")
+    if not (re.fullmatch(r"``` ?(ya?ml|json)? *", head, re.IGNORECASE) and rest.rstrip().endswith("\n```")):
+        return text
+    return "\n" * line_at(text, text.index("```")) + rest.rstrip().removesuffix("```")
 
 
 def check_comments(text: str, path: Path, scalar: Any, key: str, key_event: Any = None) -> None:
@@ -68,7 +76,9 @@ def _as_comment(text: str, path: Path, index: int, key: str) -> VoicebleedError:
 def repair(text: str, error: yaml.MarkedYAMLError) -> str | None:
     """Mend what can mean only one thing: tabs, hard spaces, and a line of prose that lacks its quotes."""
     if _ODD_SPACING.search(text):
-        return _ODD_SPACING.sub(lambda start: start[0].replace("\xa0", " ").expandtabs(4), text)
+        # The keys of a list item must line up two columns past its dash.
+        width = 2 if re.search(r"^\t+- |^- .*\n\t", text, re.MULTILINE) else 4
+        return _ODD_SPACING.sub(lambda start: start[0].replace("\xa0", " ").expandtabs(width), text)
     lines, at = text.split("\n"), error.problem_mark.index if error.problem_mark else len(text)
     for mark in filter(None, (error.problem_mark, error.context_mark)):
         number = line_at(text, mark.index) - 1
