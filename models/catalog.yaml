@@ -23,3 +23,9 @@ llama3.1-8b:
   description: Q4_K_M, about 5 GB. For a GPU.
   gguf: bartowski/Meta-Llama-3.1-8B-Instruct-GGUF/Meta-Llama-3.1-8B-Instruct-Q4_K_M.gguf
   untried: true
+smollm2-360m-base:
+  description: Q8_0, 0.4 GB. Not tuned for chat, so it needs --raw.
+  checkpoint: HuggingFaceTB/SmolLM2-360M
+smollm2-135m-base:
+  description: Q8_0, 0.15 GB. Not tuned for chat, so it needs --raw.
+  checkpoint: HuggingFaceTB/SmolLM2-135M

@@ -1,0 +1,25 @@
+BIN := .venv/bin
+CORPORA ?= ../shared/corpora
+
+.PHONY: run test setup lint validate screenshot
+
+run: setup
+	@$(BIN)/voicebleed-tui --a persona_thick.yaml --b persona_thin.yaml $(ARGS)
+
+test: setup
+	$(BIN)/pytest $(ARGS)
+
+setup:
+	@bash .ci/setup
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+validate: setup
+	$(BIN)/python -m tests.validation.validate $(CORPORA)
+
+screenshot: setup
+	$(BIN)/python docs/screenshot.py $(ARGS)

@@ -1,0 +1,3 @@
+# No system prompt at all: the model's own voice.
+name: Bare
+anchor: ""
