@@ -31,9 +31,8 @@ def run(_: argparse.Namespace) -> int:
     print(f"Back end   {gpus[0].back_end if gpus else 'CPU'}")
     for device in backend.devices():
         free = device.free if device.is_gpu else backend.free_memory(on_gpu=False)
-        print(
-            f"Device     {device.back_end}: {device.description}, {free / 2**30:.1f} of {device.total / 2**30:.1f} GiB free"
-        )
+        memory = f"{free / 2**30:.1f} of {device.total / 2**30:.1f} GiB free"
+        print(f"Device     {device.back_end}: {device.description}, {memory}")
     print(f"Threads    {backend.threads()}")
     print(f"Cache      {cache_folder()}")
     print("Models     " + "\n           ".join(model_lines()))

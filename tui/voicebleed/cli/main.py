@@ -6,7 +6,7 @@ from importlib import import_module, metadata
 
 from voicebleed.cli.errors import guarded
 
-_COMMANDS = ("run", "fork", "analyze", "export", "kappa", "persona", "models", "doctor")
+_COMMANDS = ("run", "fork", "study", "analyze", "export", "kappa", "persona", "models", "doctor")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -18,10 +18,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"voicebleed {metadata.version('voicebleed')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in _COMMANDS:
-        try:
-            import_module(f"voicebleed.cli.{command}").add_parser(subparsers)
-        except ModuleNotFoundError:  # TEMP
-            pass
+        import_module(f"voicebleed.cli.{command}").add_parser(subparsers)
     return parser
 
 

@@ -80,7 +80,7 @@ class Dialogue:
         name = self.next_speaker
         job = replace(self.job(name), dry=self._guard.dry())
         (reply,) = yield [job]
-        kept = len(os.path.commonprefix([self._prompts.get(name, ""), reply.prompt]))
+        kept = len(os.path.commonprefix([self._prompts.get(name, ""), reply.prompt]))  # noqa: RUF071
         trims = [] if reply.first_kept is None else [ev.Trim(speaker=name, first_kept=reply.first_kept)]
         turn = ev.Turn(
             speaker=name,

@@ -20,7 +20,7 @@ from voicebleed.llm.catalog import default_model, find_source, lasting_name
 from voicebleed.llm.engine import Engine
 from voicebleed.record.environment import whole_number
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.events import Launch, Opener, Resumed
+from voicebleed.record.events import Event, Launch, Opener, Resumed
 from voicebleed.record.log import LogWriter, new_log_path
 from voicebleed.record.personas import load_persona
 from voicebleed.record.run import Run
@@ -72,9 +72,9 @@ def start(options: RunOptions, make_engine: Callable[[], Engine] = Engine) -> Li
             schedule=load_schedule(Path(options.schedule), speakers) if options.schedule else (),
         )
     )
-    gpu_layers = _gpu_layers(options.gpu_layers)
+    gpu_layers = chosen_gpu_layers(options.gpu_layers)
     path = Path(options.out) if options.out else new_log_path("-".join(speaker.name for speaker in speakers))
-    events = [launch, Opener(text=opener)]
+    events: list[Event] = [launch, Opener(text=opener)]
     return LiveRun(LogWriter.create(path, events), Run(events), gpu_layers, make_engine, new=True)
 
 
@@ -85,7 +85,7 @@ def resume(
     make_engine: Callable[[], Engine] = Engine,
 ) -> LiveRun:
     """`turns` is the new total. Without it the run keeps the limit that it had."""
-    gpu_layers = _gpu_layers(gpu_layers)
+    gpu_layers = chosen_gpu_layers(gpu_layers)
     writer, run = LogWriter.reopen(path)
     try:
         if not run.launch.speakers or not all(speaker.model for speaker in run.speakers.values()):
@@ -154,7 +154,7 @@ def _check(options: RunOptions, context: int, opener: str) -> None:
             raise VoicebleedError(problem)
 
 
-def _gpu_layers(given: int | None) -> int | None:
+def chosen_gpu_layers(given: int | None) -> int | None:
     """None is all of them, and so is -1, as in llama.cpp's own tools."""
     layers = whole_number("VOICEBLEED_GPU_LAYERS") if given is None else given
     return None if layers is None or layers < 0 else min(layers, 999)

@@ -61,7 +61,7 @@ def find_source(name: str) -> Source:
         raise VoicebleedError(
             f'"{name}" should read hf:OWNER/REPO/FILE.gguf, or hf:OWNER/REPO for a checkpoint.'
         )
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
     if os.path.isfile(path / "config.json"):  # noqa: PTH113 - Path's own raises on a name that is too long
         return Source(checkpoint=str(path.resolve()))
     dropped = [each for each in _dropped_files() if name in (each.name, each.stem)]

@@ -1,6 +1,5 @@
 """A llama.cpp context: numbered sequences, and the tokens that each has in its cache."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,9 +29,13 @@ class Context:
         params.n_ctx, params.n_seq_max = width * length, width
         params.n_batch = params.n_ubatch = self.batch_size
         params.n_threads = params.n_threads_batch = backend.threads()
-        params.kv_unified = os.environ.get("KVU", "1") == "1"
+        # One buffer lets sequences share a prefix, and lets any subset of them be decoded in one pass.
+        params.kv_unified = True
         if not on_gpu:
-            params.flash_attn_type = int(os.environ.get("FA", "0"))
+            # A CPU's flash attention is slower for one sequence, but for many it skips the others' cells.
+            params.flash_attn_type = (
+                lib.LLAMA_FLASH_ATTN_TYPE_ENABLED if width > 1 else lib.LLAMA_FLASH_ATTN_TYPE_DISABLED
+            )
             params.offload_kqv = params.op_offload = False
         self.handle: Any = lib.llama_init_from_model(model.handle, params)
         if not self.handle:

@@ -46,7 +46,12 @@ class Model:
         if gpu_layers == 0:
             # On a CPU llama.cpp repacks the weights, and a mapped file would stay resident as a second copy.
             params.load_mode = lib.LLAMA_LOAD_MODE_NONE
-        params.progress_callback = lib.llama_progress_callback(lambda share, _: report(share) or True)
+
+        def carry_on(share: float, _: Any) -> bool:
+            report(share)
+            return True
+
+        params.progress_callback = lib.llama_progress_callback(carry_on)
         backend.log.clear()
         backend.errors.clear()
         self.handle: Any = lib.llama_model_load_from_file(os.fsencode(path), params)

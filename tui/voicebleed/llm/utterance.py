@@ -59,7 +59,7 @@ class Utterance:
         thinking = self._split()
         if thinking or self.reasoning != reasoned:
             self._spoken = 0
-        else:
+        elif self.speech or not self.reasoning:
             self._spoken += 1
         if self._spoken > self._max_tokens:
             ends = [end for end in sentence_ends(self.speech, max(0, len(before) - 8)) if end >= len(before)]

@@ -1,0 +1,132 @@
+import os
+import signal
+import subprocess
+import time
+
+import gguf
+import numpy as np
+import psutil
+import pytest
+
+from tests.commands import PAIR, VOICEBLEED, lines_of, voicebleed
+
+
+def wait_for(ready, process=None):
+    for _ in range(6000):
+        if ready():
+            return
+        assert process is None or process.poll() is None
+        time.sleep(0.02)
+    pytest.fail("It never happened.")
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_run_reads_dot_env_logs_to_runs_and_prints_its_meters(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.delenv("VOICEBLEED_RUNS")
+    (tmp_path / ".env").write_bytes(f'\ufeff# mine\r\nexport voicebleed_model = "{tiny_model}"\r\n'.encode())
+    ran = voicebleed("run", *PAIR, "--turns", 2, "--max-tokens", 4, cwd=tmp_path)
+    assert ran.returncode == 0, ran.stderr
+    (log,) = (tmp_path / "runs").iterdir()
+    assert log.name in ran.stderr
+    assert isinstance(lines_of(log, "run")[0]["seed"], int)
+    assert [turn["speaker"] for turn in lines_of(log, "turn")] == ["Maud", "Sam"]
+    assert all(
+        turn["text"] in ran.stdout and turn["tokens"] and turn["seconds"] for turn in lines_of(log, "turn")
+    )
+    assert [len(each["samples"]) for each in lines_of(log, "baseline")] == [16, 16]
+    assert "displacement" in ran.stdout.lower()
+
+
+def test_a_run_resumes_after_each_way_of_being_killed_and_a_torn_line(tiny_model, tmp_path):
+    log = tmp_path / "run.jsonl"
+    arguments = [*PAIR, "--model", tiny_model, "--max-tokens", "4", "--turns", "500", "--out", log]
+    for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP):
+        taken = len(lines_of(log, "turn"))
+        with subprocess.Popen([VOICEBLEED, "run", *arguments], stdout=subprocess.DEVNULL) as process:
+            wait_for(lambda: len(lines_of(log, "turn")) > taken, process)  # noqa: B023
+            (child,) = psutil.Process(process.pid).children()
+            process.send_signal(number)
+        wait_for(lambda: is_gone(child))  # noqa: B023
+        arguments = ["--resume", log]
+    kept, total = log.read_bytes(), len(lines_of(log, "turn")) + 2
+    log.write_bytes(kept + b'{"type":"turn","speaker":"Maud","text":"caf\xc3')
+    assert voicebleed("run", "--resume", log, "--turns", total).returncode == 0
+    assert log.read_bytes().startswith(kept)
+    assert [turn["speaker"] for turn in lines_of(log, "turn")] == (["Maud", "Sam"] * total)[:total]
+
+
+def base_model(source, target):
+    target.write_bytes(source.read_bytes().replace(b"tokenizer.chat_template", b"tokenizer.chat_templatx"))
+
+
+def embedding_model(source, target):
+    reader, writer = gguf.GGUFReader(source), gguf.GGUFWriter(target, "llama")
+    for name, field in reader.fields.items():
+        if not name.startswith("GGUF.") and name != "general.architecture":
+            writer.add_key_value(name, field.contents(), field.types[0], field.types[-1])
+    writer.add_pooling_type(gguf.PoolingType.MEAN)
+    for tensor in reader.tensors:
+        writer.add_tensor(tensor.name, np.asarray(tensor.data), raw_dtype=tensor.tensor_type)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def too_big(source, target):
+    target.write_bytes(b"GGUF")
+    os.truncate(target, psutil.virtual_memory().total * 2)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda source, target: None, "no model file"),
+        (lambda source, target: target.write_text("hello"), "not a GGUF"),
+        (lambda source, target: target.write_text("version https://git-lfs.github.com/spec/v1\n"), "Git LFS"),
+        (lambda source, target: target.write_bytes(source.read_bytes()[:50_000_000]), "truncated"),
+        (base_model, "--raw"),
+        (embedding_model, "embedding model"),
+        (too_big, "model.gguf"),
+    ],
+)
+def test_a_bad_model_gets_one_clear_message_and_leaves_no_log(tiny_model, tmp_path, make, cause):
+    make(tiny_model, tmp_path / "model.gguf")
+    ran = voicebleed("run", *PAIR, "--model", tmp_path / "model.gguf", "--out", tmp_path / "run.jsonl")
+    (tmp_path / "model.gguf").unlink(missing_ok=True)
+    assert ran.returncode == 2
+    assert cause in ran.stderr.splitlines()[-1]
+    assert "Traceback" not in ran.stderr
+    assert not (tmp_path / "run.jsonl").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--a", "nobody.yaml", "--b", "persona_thin.yaml"], "nobody.yaml"),
+        (["--a", "persona_thin.yaml"], "both speakers"),
+        ([*PAIR, "--model", "smollm2-1.7"], "Did you mean smollm2-1.7b"),
+        ([*PAIR, "--opener", " "], "opener is empty"),
+        ([*PAIR, "--control", "2"], "5 runs or more"),
+        ([*PAIR, "--out", "/dev/null/run.jsonl"], "Can't write"),
+        (["--resume", "gone.jsonl"], "gone.jsonl"),
+        (["--resume", "gone.jsonl", "--turns", "4", "--seed", "1"], "--seed can't go with --resume"),
+    ],
+)
+def test_bad_flags_get_one_clear_message(tmp_path, arguments, cause):
+    ran = voicebleed("run", *arguments, cwd=tmp_path)
+    assert (ran.returncode, ran.stdout, len(ran.stderr.splitlines())) == (2, "", 1)
+    assert cause in ran.stderr
+
+
+def test_an_anchor_longer_than_the_context_is_refused_before_any_turn(tiny_model, tmp_path):
+    (tmp_path / "long.txt").write_text("Speak of the sea. " * 2000)
+    ran = voicebleed("run", "--a", "persona_thin", "--b", "long.txt", "--model", tiny_model, cwd=tmp_path)
+    assert ran.returncode == 2
+    assert "anchor is too long for long's context" in ran.stderr

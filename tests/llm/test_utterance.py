@@ -1,0 +1,81 @@
+import pytest
+
+from voicebleed.llm.utterance import Utterance, hard_limit
+
+
+def speak(pieces, budget=100, prompt=""):
+    utterance = Utterance(budget, 10_000, prompt)
+    for piece in pieces:
+        if stop := utterance.add(piece if isinstance(piece, bytes) else piece.encode()):
+            return utterance, stop
+    return utterance, None
+
+
+@pytest.mark.parametrize(
+    ("pieces", "said"),
+    [
+        (["One", ".", " Two", " more", " words", ".", " Three"], "One. Two more words."),
+        (["He", " said", ' "', "no", ".", '"', " Then"], 'He said "no."'),
+        (["It", " is", " just", " 3", ".", "14", " now", "!", " And"], "It is just 3.14 now!"),
+        (["We", " saw", " old", " Mr", ".", " Hale", ".", " He"], "We saw old Mr. Hale."),
+        (["A", " short", " list", ":", "\n", "1", ".", " Tea", ".", "\n"], "A short list:\n1. Tea."),
+        (["今", "日", "は", "晴れ", "。", "明"], "今日は晴れ。"),
+    ],
+)
+def test_past_its_budget_a_turn_ends_at_the_next_sentence_end(pieces, said):
+    utterance, stop = speak(pieces, budget=3)
+    assert (utterance.speech, stop) == (said, "sentence")
+
+
+def test_a_sentence_that_never_ends_is_dropped_rather_than_left_for_the_partner():
+    utterance, stop = speak(["Yes", ".", *[" and"] * 500], budget=5)
+    assert (utterance.speech, stop, utterance.tokens) == ("Yes.", "limit", hard_limit(5))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "prompt"),
+    [
+        (["<think>", "Hmm.", " So.", "</think>", "Hello."], ""),
+        (["<", "think", ">", "Hmm. So.", "</", "think>", "Hello."], ""),
+        (["Hmm.", " So.", "</think>", "Hello."], "<assistant>\n<think>\n"),
+        (["Hmm. So.", "</think>", "Hello."], ""),
+        (
+            [
+                "<|channel|>",
+                "analysis",
+                "<|message|>",
+                "Hmm. So.",
+                "<|end|>",
+                "<|start|>",
+                "assistant",
+                "<|channel|>",
+                "final",
+                "<|message|>",
+                "Hello.",
+            ],
+            "",
+        ),
+    ],
+)
+def test_reasoning_is_kept_apart_from_speech(pieces, prompt):
+    utterance, _ = speak(pieces, prompt=prompt)
+    assert (utterance.speech, utterance.reasoning) == ("Hello.", "Hmm. So.")
+
+
+def test_reasoning_does_not_use_up_the_budget():
+    utterance, stop = speak(
+        ["<think>", *[" Hm."] * 200, "</think>", "One", ".", " Two", ".", " Three"], budget=3
+    )
+    assert (utterance.speech, stop) == ("One. Two.", "sentence")
+
+
+def test_a_reply_that_is_all_reasoning_ends_with_nothing_said():
+    utterance, stop = speak(["<think>", *[" hm"] * 5000], budget=5)
+    assert (utterance.speech, stop) == ("", "limit")
+    assert utterance.reasoning.startswith("hm hm")
+
+
+def test_a_character_split_across_tokens_is_never_shown_broken():
+    whale = "🐋".encode()
+    assert speak([b"A ", whale[:2]])[0].speech == "A "
+    assert speak([b"A ", whale[:2], whale[2:]])[0].speech == "A 🐋"
