@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+
+from tests.study.planted import run_planted
+from voicebleed.study import claims, tidy
+from voicebleed.study.report import score, write_report
+
+
+@pytest.fixture(scope="module")
+def thin_moves(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VOICEBLEED_CACHE", str(tmp_path_factory.mktemp("cache")))
+        folder = run_planted(tmp_path_factory.mktemp("study"), "anchor-dose", lambda rung: 0.6 - 0.2 * rung)
+    return folder, score(folder)
+
+
+def finding(results, title, label):
+    (section,) = [each for each in results.findings.sections if each.title == title]
+    return next(each for each in section.findings if each.label.startswith(label))
+
+
+def test_a_planted_dose_effect_is_found_in_all_three_parts_at_its_true_size(thin_moves):
+    _, results = thin_moves
+    assert results.finished == results.planned >= 120
+    assert [each.claim for each in results.findings.sections[0].findings] == [claims.ABOVE] * 3
+    # A pair g rungs apart is g/3 apart on the axis, and its influences differ by 0.2 g.
+    truth = sum(0.2 * gap * gap / 3 for gap in (1, 1, 1, 2, 2, 3)) / 6
+    effect = finding(results, "The prediction", "2.").effects["all"]
+    assert effect.low < truth < effect.high
+    assert results.findings.answer.startswith("The thinner anchor moved more")
+    assert [each.label for each in results.findings.sections[1].findings] == ["keeper", "scholar", "fan"]
+    assert finding(results, "Movement", "Resisting").claim == claims.ABOVE
+    assert finding(results, "Controls", "The bare model").claim in (claims.NONE, claims.UNCLEAR)
+    strengths = [
+        each["strength"] for each in results.findings.anchors if each["voice"] == "fan" and each["rung"]
+    ]
+    assert strengths == sorted(strengths)
+
+
+def test_fade_alone_is_not_taken_for_influence(tmp_path):
+    results = score(run_planted(tmp_path / "out", "anchor-dose", lambda rung: 0, fade=0.4, pilot=True))
+    assert {each.claim for each in results.findings.sections[0].findings} <= {claims.NONE, claims.UNCLEAR}
+    assert abs(finding(results, "Movement", "The thicker").effects["all"].estimate) < 0.06
+
+
+def test_the_csv_holds_the_numbers_of_the_results_and_redraws_the_report_alone(thin_moves, tmp_path):
+    folder, results = thin_moves
+    rows = [
+        row for row in tidy.read_csv(folder.path / "results.csv") if row["view"] == "all" and row["ladder"]
+    ]
+    thinner = [row["movement"] for row in rows if row["rung"] < row["partner_rung"]]
+    expected = finding(results, "Movement", "The thinner").effects["all"].estimate
+    assert sum(thinner) / len(thinner) == pytest.approx(expected, abs=1e-3)
+
+    for name in ("results.json", "results.csv"):
+        shutil.copy(folder.path / name, tmp_path)
+    write_report(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert page.index("The thinner anchor moved more") < page.index("<svg") < page.index("A typical run")
+    assert page.count("<svg") == 3

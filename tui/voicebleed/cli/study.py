@@ -1,0 +1,139 @@
+"""`voicebleed study`: run a design, and report on it."""
+
+import argparse
+import contextlib
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.text import printable, read_text
+
+if TYPE_CHECKING:
+    from voicebleed.study.design import Design
+    from voicebleed.study.runner import Tally
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "study",
+        help="run many dialogues to a design, and report",
+        description="Run a study. If it is stopped, the same command carries on.",
+    )
+    add = parser.add_argument
+    add("study", metavar="NAME|FILE", help="a study's YAML file, or a bundled one: anchor-dose, collapse")
+    add("--out", type=Path, metavar="DIR", help="the study's folder")
+    add("--pilot", action="store_true", help="a small version")
+    add("--model", metavar="M", help="replaces every model in the study")
+    add("--dry-run", action="store_true", help="print the number of runs and the time, and stop")
+    add("--show", action="store_true", help="print the study's YAML, to copy and change")
+    add(
+        "--width", type=int, default=16, metavar="N", help="the most runs in one batch, as memory allows (16)"
+    )
+    add("--scheduler", metavar="ADDRESS", help="decode on the workers of this Dask scheduler")
+    add("--gpu-layers", type=int, metavar="N", help="layers to offload (all that fit)")
+    parser.set_defaults(handler=run)
+
+    report = subparsers.add_parser(
+        "report",
+        help="write a study's report again, with no model",
+        description=(
+            "Score the runs that a study has finished so far. Given only its results.json and "
+            "results.csv, draw from those."
+        ),
+    )
+    report.add_argument("folder", type=Path, metavar="DIR")
+    report.set_defaults(handler=lambda args: _report(args.folder, {}))
+
+
+def run(args: argparse.Namespace) -> int:
+    from voicebleed.dialogue.launch import chosen_gpu_layers
+    from voicebleed.study.study_file import find_study, load_design
+
+    path = find_study(args.study)
+    if args.show:
+        print(printable(read_text(path)), end="")
+        return 0
+    if not (args.out or args.dry_run):
+        raise VoicebleedError("Say where the study should go, with --out DIR.")
+    if args.width < 1:
+        raise VoicebleedError("--width must be 1 or more.")
+    design = load_design(path, args.pilot, args.model)
+    args.gpu_layers = chosen_gpu_layers(args.gpu_layers)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    print(printable(_outlook(design, args)), file=sys.stdout if args.dry_run else sys.stderr)
+    if args.dry_run:
+        return 0
+    failures = _carry_out(design, args).failures
+    for name, failure in failures.items():
+        print(printable(f"{name} failed: {failure}"), file=sys.stderr)
+    _report(args.out, failures)
+    return 1 if failures else 0
+
+
+def _outlook(design: "Design", args: argparse.Namespace) -> str:
+    from voicebleed.study.design import plan
+    from voicebleed.study.estimate import estimate_seconds, in_words
+    from voicebleed.study.folder import StudyFolder, is_study
+
+    runs = left = plan(design)
+    if args.out:
+        StudyFolder.check(args.out, design)
+        left = StudyFolder(args.out).unfinished() if is_study(args.out) else runs
+    seconds, guessed = estimate_seconds(design, left, args.gpu_layers)
+    size = f"{design.name}: {len(runs)} runs of {design.turns} turns"
+    if not left:
+        return f"{size}, all finished."
+    return (
+        f"{size}{f', {len(left)} still to go' * (len(left) < len(runs))}. About {in_words(seconds)} on this machine"
+        + (
+            f", taking {' and '.join(guessed)}, not downloaded yet, to be as slow as the default on two cores."
+            if guessed
+            else "."
+        )
+    )
+
+
+def _carry_out(design: "Design", args: argparse.Namespace) -> "Tally":
+    from rich.console import Console
+
+    from voicebleed.cli.progress import progress_bar
+    from voicebleed.llm.catalog import find_source
+    from voicebleed.llm.fetch import fetch, sha256
+    from voicebleed.study.cluster import Cluster
+    from voicebleed.study.decoding import Decoder
+    from voicebleed.study.folder import StudyFolder
+    from voicebleed.study.runner import Decodes, run_study
+
+    with progress_bar(Console(stderr=True)) as show, contextlib.ExitStack() as stack:
+        hashes = {model: sha256(fetch(find_source(model), show)) for model in design.models}
+        local = Decoder(hashes, args.width, args.gpu_layers)
+        decoder: Decodes = (
+            stack.enter_context(contextlib.closing(Cluster(args.scheduler, local)))
+            if args.scheduler
+            else local
+        )
+        folder = StudyFolder.begin(args.out, design, hashes)
+        stack.enter_context(folder.locked())
+
+        def report(tally: "Tally") -> None:
+            failed = f", {len(tally.failures)} failed" if tally.failures else ""
+            show(
+                f"{tally.finished} of {len(folder.planned)} runs finished{failed}",
+                tally.replies / max(1, tally.replies_needed),
+            )
+
+        return run_study(folder, decoder, report)
+
+
+def _report(path: Path, failures: dict[str, str]) -> int:
+    from voicebleed.study.folder import StudyFolder, is_study
+    from voicebleed.study.report import REPORT, RESULTS, score, write_report
+
+    if is_study(path) or not (path / RESULTS).exists():
+        score(StudyFolder(path), failures)
+    print(printable(write_report(path).findings.answer))
+    print(printable(str(path / REPORT)))
+    return 0

@@ -1,0 +1,1 @@
+"""Studies: a design, the runs that it plans, and what they show."""

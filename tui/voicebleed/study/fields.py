@@ -1,0 +1,101 @@
+"""One mapping of a study file, read with errors that name the line."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.yaml_file import LinedDict, plain_key, suggestion
+
+_OTHER_NAMES = {
+    "models": "model",
+    "openers": "opener",
+    "samplings": "sampling",
+    "schedules": "schedule",
+    "master_seed": "seed",
+}
+
+
+class Fields:
+    def __init__(self, path: Path, known: Sequence[str], *layers: object) -> None:
+        """Later layers replace what earlier ones give."""
+        self.path = path
+        self.values: dict[str, object] = {}
+        self._lines: dict[str, int] = {}
+        self._first_line = 1
+        for layer in layers:
+            if isinstance(layer, Fields):
+                self.values |= {key: value for key, value in layer.values.items() if key in known}
+                self._lines |= layer._lines
+            elif isinstance(layer, LinedDict):
+                self._first_line = layer.first_line
+                self._take(layer, known, set())
+            else:
+                raise self.error(
+                    "", f'expected settings, such as "{known[0]}: ...", and found "{str(layer)[:40]}".'
+                )
+
+    def error(self, key: str, problem: str) -> VoicebleedError:
+        return VoicebleedError(f"{self.path}, line {self._lines.get(key, self._first_line)}: {problem}")
+
+    def text(self, key: str, default: str = "") -> str:
+        return self.as_text(key, self.values.get(key, default))
+
+    def as_text(self, key: str, value: object) -> str:
+        if not isinstance(value, str):
+            raise self.error(key, f'"{key}" must be text. Put it in quotes.')
+        return value.strip()
+
+    def levels(self, key: str, default: object) -> list[object]:
+        """A factor's levels: a list of them, or one alone."""
+        value = self.values.get(key, default)
+        levels = value if isinstance(value, list) else [value]
+        if not levels or any(level in levels[:index] for index, level in enumerate(levels[:1000])):
+            raise self.error(
+                key, f'"{key}" needs one level or more, each given once. Use "repeats" to repeat.'
+            )
+        return levels
+
+    def choice(self, key: str, value: object, choices: Iterable[str]) -> str:
+        text, known = self.as_text(key, value), {choice.lower(): choice for choice in choices}
+        if text not in known.values() and text.lower() not in known:
+            raise self.error(key, f'"{key}" can\'t be "{text[:60]}". {suggestion(text, known.values())}')
+        return text if text in known.values() else known[text.lower()]
+
+    def number(self, key: str, default: float, least: float, most: float) -> float:
+        return self.as_number(key, self.values.get(key, str(default)), least, most)
+
+    def as_number(self, key: str, value: object, least: float, most: float) -> float:
+        try:
+            number = float(str(value).replace(",", ".") if isinstance(least, float) else str(value))
+        except ValueError:
+            number = math.nan
+        if not least <= number <= most or not (isinstance(least, float) or number.is_integer()):
+            kind = "number" if isinstance(least, float) else "whole number"
+            raise self.error(
+                key, f'"{key}" must be a {kind} from {least:,} to {most:,}, not "{str(value)[:40]}".'
+            )
+        return number
+
+    def whole(self, key: str, default: int, least: int, most: int) -> int:
+        return int(self.number(key, default, least, most))
+
+    def flag(self, key: str) -> bool:
+        return self.choice(key, self.values.get(key, "false"), ("true", "false", "yes", "no")) in (
+            "true",
+            "yes",
+        )
+
+    def _take(self, layer: LinedDict, known: Sequence[str], seen: set[str]) -> None:
+        for written, value in layer.items():
+            key = _OTHER_NAMES.get(plain_key(written), plain_key(written))
+            self._lines[key] = layer.line(written)
+            if key == "factors" and isinstance(value, LinedDict):
+                self._take(value, known, seen)
+            elif key not in known:
+                raise self.error(key, f'"{written[:60]}" does not belong here. {suggestion(key, known)}')
+            elif key in seen:
+                raise self.error(key, f'"{written}" is given twice. Keep one.')
+            else:
+                seen.add(key)
+                self.values[key] = value

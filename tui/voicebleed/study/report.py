@@ -1,0 +1,114 @@
+"""Scores a study's folder, and writes `results.json`, the tidy CSV and `report.html`."""
+
+from pathlib import Path
+from statistics import median
+
+import msgspec
+
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.text import read_bytes, write_new
+from voicebleed.reports.page import inline_svg, render_page
+from voicebleed.study import claims, conditions, dose, looping, tidy
+from voicebleed.study.design import Design
+from voicebleed.study.figures import draw
+from voicebleed.study.folder import STUDY_FORMAT, StudyFolder, is_finished
+from voicebleed.study.results import Findings, Results, Row
+from voicebleed.study.scoring import Finished
+
+RESULTS, TIDY, REPORT = "results.json", "results.csv", "report.html"
+
+_ANALYSES = {"conditions": conditions.analyse, "anchor-dose": dose.analyse, "collapse": looping.analyse}
+
+
+def score(folder: StudyFolder, failures: dict[str, str] | None = None) -> Results:
+    """From whichever runs are finished, so a study can be looked at while it runs."""
+    design, failures, runs = folder.design, dict(failures or {}), []
+    for planned in folder.planned:
+        try:
+            if (run := folder.run(planned.name)) and is_finished(run):
+                runs.append(Finished(planned, run, design.window))
+        except VoicebleedError as error:
+            failures.setdefault(planned.name, str(error))
+    rows: list[Row] = []
+    findings = Findings(answer="No run has finished.")
+    if runs:
+        findings, rows = _ANALYSES[design.analysis](folder, runs)
+    results = Results(
+        format=STUDY_FORMAT,
+        study=design.name,
+        description=design.description,
+        analysis=design.analysis,
+        pilot=design.pilot,
+        method=_method(design, runs),
+        margin=design.margin,
+        planned=len(folder.planned),
+        finished=len(runs),
+        failures=failures,
+        models={Path(model).name: digest for model, digest in folder.hashes.items()},
+        findings=findings,
+    )
+    write_new(folder.path / TIDY, tidy.to_csv(rows), overwrite=True)
+    write_new(
+        folder.path / RESULTS, msgspec.json.format(msgspec.json.encode(results)) + b"\n", overwrite=True
+    )
+    return results
+
+
+def write_report(path: Path) -> Results:
+    """It needs the results and the CSV, and neither a model nor a log."""
+    try:
+        results = msgspec.json.decode(read_bytes(path / RESULTS), type=Results)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise VoicebleedError(f"{path / RESULTS} is not a study's results ({error}).") from None
+    if results.format > STUDY_FORMAT:
+        raise VoicebleedError(
+            f"{path / RESULTS} has study format {results.format}, which is newer than this voicebleed."
+        )
+    try:
+        drawings = draw(results, tidy.read_csv(path / TIDY))
+    except (KeyError, ValueError, TypeError) as error:
+        raise VoicebleedError(f"{path / TIDY} is not this study's tidy CSV ({error!r}).") from None
+    for drawing in drawings:
+        write_new(path / f"{drawing.name}.svg", drawing.svg, overwrite=True)
+    page = render_page(
+        "study.html",
+        title=results.study + " (pilot)" * results.pilot,
+        results=results,
+        figures=[(each, inline_svg(each.svg, each.name, each.title)) for each in drawings],
+        pages=_example_pages(path, results),
+        interval=claims.interval,
+        median=median,
+    )
+    write_new(path / REPORT, page, overwrite=True)
+    return results
+
+
+def _example_pages(path: Path, results: Results) -> set[str]:
+    """A browser can't show a log, so each run that the report links to gets a page."""
+    from voicebleed.reports.export import export
+
+    names = {
+        name
+        for name in results.findings.examples.values()
+        if name == Path(name).name and (path / f"{name}.jsonl").exists()
+    }
+    for name in names:
+        export(path / f"{name}.jsonl", "html", path / "pages" / f"{name}.html", overwrite=True)
+    return names
+
+
+def _method(design: Design, runs: list[Finished]) -> str:
+    tokens = [turn.tokens for each in runs for turn in each.run.turns] or [0]
+    method = (
+        f"{len(runs)} runs of {design.turns} turns, {sum(tokens) / len(tokens):.0f} tokens a turn on average, "
+        f"from master seed {design.seed}. The run is the unit. Shares have Wilson intervals."
+    )
+    if design.analysis == "collapse":
+        return method
+    return (
+        f"{method} Turns {design.window[0]} to {design.window[1]} are scored, less repeated spans. "
+        "Effects are weighted "
+        "sums of condition means, with Welch intervals that count each shared control once and add a jackknife over "
+        "the baselines' prompts. The p values are from sign-flip permutation tests, with Holm's correction within "
+        f"each table. An effect is called none only if its whole interval is within ±{design.margin:g}."
+    )

@@ -1,0 +1,76 @@
+"""What a study found, as `results.json` holds it."""
+
+from msgspec import Struct
+
+ALL_TURNS, BEFORE_COLLAPSE = "all", "before_collapse"
+VIEWS = (ALL_TURNS, BEFORE_COLLAPSE)
+
+Row = dict[str, str | int | float | None]
+"""A line of the tidy CSV."""
+
+
+class Effect(Struct, frozen=True, kw_only=True):
+    """`runs_needed` would find an effect of the margin's size four times in five. None: no number would."""
+
+    estimate: float
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    adjusted_p: float | None = None
+    runs: int
+    runs_needed: int | None = None
+
+
+class Finding(Struct, frozen=True):
+    """One effect under each view, and what the first view supports."""
+
+    label: str
+    effects: dict[str, Effect | None]
+    claim: str
+
+
+class Section(Struct, frozen=True):
+    """One family of comparisons, corrected together."""
+
+    title: str
+    text: str
+    findings: list[Finding]
+
+
+class Survival(Struct, frozen=True, kw_only=True):
+    """`low` and `high` bound the share that collapsed. `curve[t]` is the share not yet collapsed at turn t."""
+
+    label: str
+    runs: int
+    collapsed: int
+    low: float
+    high: float
+    onsets: list[int]
+    curve: list[tuple[float, float, float]]
+
+
+class Findings(Struct, frozen=True, kw_only=True):
+    """`examples` name runs worth reading; `left_out` counts what no effect rests on."""
+
+    answer: str
+    sections: list[Section] = []
+    collapse: list[Survival] = []
+    anchors: list[Row] = []
+    examples: dict[str, str] = {}
+    left_out: dict[str, int] = {}
+    notes: list[str] = []
+
+
+class Results(Struct, frozen=True, kw_only=True):
+    format: int
+    study: str
+    description: str
+    analysis: str
+    pilot: bool
+    method: str
+    margin: float
+    planned: int
+    finished: int
+    failures: dict[str, str]
+    models: dict[str, str]
+    findings: Findings

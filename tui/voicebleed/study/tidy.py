@@ -1,0 +1,36 @@
+"""A study's tidy CSV, written so that a spreadsheet takes text as text, and read back to draw figures."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from voicebleed.record.exported_csv import _cell as to_cell
+from voicebleed.record.text import read_text
+from voicebleed.study.results import Row
+
+
+def to_csv(rows: list[Row]) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(
+        text, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n"
+    )
+    writer.writeheader()
+    writer.writerows(
+        {key: to_cell(round(value, 4) if isinstance(value, float) else value) for key, value in row.items()}
+        for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def read_csv(path: Path) -> list[Row]:
+    return [
+        {key: _value(cell) for key, cell in row.items()}
+        for row in csv.DictReader(io.StringIO(read_text(path)))
+    ]
+
+
+def _value(cell: str | None) -> str | float | None:
+    if not cell:
+        return None
+    return float(cell) if re.fullmatch(r"-?\d+(\.\d+)?(e-?\d+)?", cell) else cell.removeprefix("'")
