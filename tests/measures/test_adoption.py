@@ -33,6 +33,15 @@ def test_a_borrowed_phrase_is_marked_whole():
     assert marked(run, Adoption(run), 2) == [("mind ye", "Maud", 1)]
 
 
+def test_two_phrases_that_start_alike_are_counted_apart():
+    brought = "Ye can trust in the tides, or trust in the lamp."
+    run = talk(brought, "So I trust in the tides.", "Aye.", "And I will trust in the lamp, too.")
+    assert [(each.phrase, each.uses) for each in Adoption(run).borrowings(4)] == [
+        ("trust in the tides", 1),
+        ("trust in the lamp", 1),
+    ]
+
+
 def test_a_clipped_word_keeps_its_apostrophe():
     run = talk("The tide is turnin' now.", "So it's turnin', is it?")
     assert marked(run, Adoption(run), 2) == [("turnin'", "Maud", 1)]

@@ -200,9 +200,9 @@ class Adoption:
             start, end = group[0].start, max(term.end for term in group)
             if _CLIPPED.search(turn.text, start, end + 1):
                 end += 1
-            longest = max(group, key=lambda term: len(term.stems))
-            loan = loans[longest.stems]
+            loan = loans[max(group, key=lambda term: len(term.stems)).stems]
             entry = (turn.text[start:end], loan, list[int]())
-            self._uses.setdefault((turn.speaker, longest.stems), entry)[2].append(number)
+            stems = tuple(stem for term in group for stem in term.stems)
+            self._uses.setdefault((turn.speaker, stems), entry)[2].append(number)
             spans.append(Span(start, end, loan.source, loan.source_turn))
         return tuple(spans)

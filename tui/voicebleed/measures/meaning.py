@@ -20,7 +20,8 @@ Encoder = Callable[[Sequence[str]], NDArray[np.floating]]
 
 WINDOW = 5
 FEWEST_SAMPLES = 4
-PARAPHRASE = 0.8
+# Successive turns of a dialogue that is still going somewhere mostly lie between 0.5 and this.
+PARAPHRASE = 0.75
 # "Yes, sir." and "No, sir." lie close together without being a loop.
 FEWEST_WORDS = 6
 LONGEST_TRACE = 200
