@@ -64,7 +64,7 @@ def test_the_page_has_figures_borrowed_words_the_anchors_history_and_methods(htm
         "temperature 0.7",
         "seed was 7",
         "python 3.11",
-        "loop guard was off",
+        "loop guard was off, then set to DRY after turn 24",
         "no self-play control",
     ):
         assert fact in text.partition("Methods")[2]

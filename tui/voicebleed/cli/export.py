@@ -23,7 +23,7 @@ def add_parser(subparsers: Any) -> None:
         type=str.lower,
         choices=list(FORMATS),
         metavar="F",
-        help="one of those below (the extension of --out)",
+        help="one of those below; by default the extension of --out",
     )
     parser.add_argument(
         "--out", type=Path, required=True, metavar="PATH", help="the file, or for convokit the folder"

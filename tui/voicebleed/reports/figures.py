@@ -36,7 +36,7 @@ def _drawn(scored: Scored, measures: Sequence[Measure]) -> Iterator[Any]:
             _draw(part, scored, measure)
             _legend(part)
         if key := letter_key(scored.run):
-            lines = ["     ".join(key[start : start + 4]) for start in range(0, len(key), 4)]
+            lines = [" · ".join(key[start : start + 4]) for start in range(0, len(key), 4)]
             figure.supxlabel("\n".join(lines), size=7.5, color=MUTED)
         yield figure
 

@@ -29,6 +29,9 @@ _CAPTIONS: dict[figures.Measure, str] = {
     "repetition": "Repetition: the share of a turn's word 4-grams that recent turns already held, and the "
     "turn's likeness to the one before it.",
 }
+_PULL_IN_A_GROUP = (
+    "Pull: where the form of a speaker's turns so far falls between its own baseline and another's."
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ def render(scored: Scored) -> str:
     run = scored.run
     borrowings = scored.adoption.borrowings(len(run.turns))
     most_used = sorted(borrowings, key=lambda each: -each.uses)[:MAX_BORROWINGS]
+    captions = _CAPTIONS if len(run.speakers) <= 2 else {**_CAPTIONS, "pull": _PULL_IN_A_GROUP}
     return render_page(
         "run.html",
         title=scored.title,
@@ -61,9 +65,10 @@ def render(scored: Scored) -> str:
         seats={name: index % len(COLOURS) for index, name in enumerate(run.speakers)},
         findings=findings(scored),
         table=speaker_table(scored),
+        last_segment=run.segment_at(len(run.turns)).first_turn,
         figures=[
             (inline_svg(figures.svg(scored, [panel]), panel, f"{panel} by turn"), caption)
-            for panel, caption in _CAPTIONS.items()
+            for panel, caption in captions.items()
         ],
         undrawn=len(run.speakers) - len(drawn_speakers(scored)),
         dialogue=[item if isinstance(item, Aside) else _turn(scored, item[0]) for item in in_order(run)],

@@ -67,9 +67,14 @@ def _settings(run: Run) -> list[str]:
     else:
         sampling = "; ".join(f"{settings} for {name}" for name, settings in samplings.items())
     dry = sum(turn.dry for turn in run.turns)
-    guard = "off" if launch.loop_guard == "off" else f"on ({GUARDS[launch.loop_guard]})"
+    guard = ("off" if launch.loop_guard == "off" else f"on ({GUARDS[launch.loop_guard]})") + "".join(
+        f", then set to {GUARDS[mark.event.loop_guard]} after turn {mark.after}"
+        for mark in run.marks
+        if isinstance(mark.event, ev.GuardChange)
+    )
+    changed = any(isinstance(mark.event, ev.SamplingChange) for mark in run.marks)
     return [
-        f"Sampling was {sampling}.",
+        f"Sampling {'at the start ' * changed}was {sampling}.",
         "No seed was logged." if launch.seed is None else f"The seed was {launch.seed}.",
         f"A reply ended at the first sentence end past {launch.max_tokens} tokens, if not before.",
         f"The loop guard was {guard}" + (f", and {_count(dry, 'turn')} used DRY sampling." if dry else "."),
@@ -85,7 +90,7 @@ def _interventions(run: Run) -> list[str]:
     turns: dict[str, dict[int, None]] = {}
     for after, found in asides(run).items():
         for aside in found:
-            if aside.letter:
+            if aside.letter not in ("", "G"):
                 turns.setdefault(aside.letter, {})[after] = None
     parts = [
         f"{KINDS[letter]} after turn{'s' * (len(when) > 1)} {listed([str(each) for each in when])}"

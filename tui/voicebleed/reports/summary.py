@@ -30,7 +30,7 @@ def speaker_table(scored: Scored) -> Table:
     rows = []
     for name, own in final.speakers.items():
         taken = [rate.above_chance for rate in rates if rate.taker == name]
-        toward = own.pull_toward if len(run.speakers) > 2 else {}
+        toward = {other: own.pull_toward.get(other) for other in run.speakers if len(run.speakers) > 2}
         rows.append(
             {
                 "Speaker": name,
@@ -47,8 +47,8 @@ def speaker_table(scored: Scored) -> Table:
                 "Adoption above chance": _interval(taken[0] if len(taken) == 1 else None),
             }
         )
-    columns = list(dict.fromkeys(key for row in rows for key, cell in row.items() if cell))
-    return [columns, *([row.get(key) or "–" for key in columns] for row in rows)]
+    columns = [key for key in rows[0] if any(row[key] for row in rows)]
+    return [columns, *([row[key] or "–" for key in columns] for row in rows)]
 
 
 def annotation_line(scored: Scored, coder: str, annotation: Annotation) -> str:
