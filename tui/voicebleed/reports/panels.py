@@ -62,7 +62,7 @@ def draw_displacement(axes: Any, scored: Scored, name: str) -> None:
 def draw_repetition(axes: Any, scored: Scored) -> None:
     turns = range(1, len(scored.run.turns) + 1)
     meanings = [scored.meaning.reading(turn) for turn in turns]
-    lines = [
+    lines: list[tuple[str, list[float | None], str, str]] = [
         ("4-grams said before", [scored.readings[turn].collapse.overlap for turn in turns], INK, "-"),
         ("Jaccard", [each.jaccard for each in meanings], colour(2), "--"),
         ("BLEU", [each.bleu for each in meanings], colour(3), ":"),
