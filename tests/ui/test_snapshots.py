@@ -1,5 +1,6 @@
 """Every screen at 80x24 and 160x48. After a deliberate change: pytest tests/ui --snapshot-update."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -40,9 +41,9 @@ def looks(snapshot):
 
     def check(user, name, colour=False):
         if colour:
-            same = user.app.export_screenshot(simplify=True) == snapshot(
-                name=name, extension_class=SVGImageExtension
-            )
+            same = re.sub(
+                r"@font-face {.*?}", "", user.app.export_screenshot(simplify=True), flags=re.S
+            ) == snapshot(name=name, extension_class=SVGImageExtension)
         else:
             same = user.text + "\n" == snapshot(name=name, extension_class=TextExtension)
         if not same:
@@ -97,6 +98,7 @@ async def test_live(size, looks, tmp_path, monkeypatch):
     async with watching(tmp_path, LINES, size, steps=3, model="smollm2-135m", **personas) as user:
         await user.press("b")
         await user.type(" Be brief.")
+        await user.see("11 tokens")
         looks(user, "editor")
         await user.press("ctrl+s")
         await user.see("Sam's anchor edited")

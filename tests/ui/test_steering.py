@@ -22,7 +22,7 @@ async def test_an_edit_is_pending_until_the_turn_in_hand_ends(tmp_path):
         await user.see("▌")
         await user.type("b Speak quietly.")
         assert "[+Speak quietly.]" in user.text
-        assert "11 tokens  was 9" in user.text
+        await user.see("11 tokens  was 9")
         assert "Aye. The lamp" in user.text
         await user.press("ctrl+s")
         assert "Pending: edit Sam's anchor" in user.text
@@ -62,7 +62,7 @@ async def test_a_pasted_anchor_too_long_for_the_context_is_refused_and_kept(tmp_
         await user.press("a", "ctrl+l")
         await user.paste(pasted)
         assert "\x1b" not in user.text
-        assert "8,000 tokens" in user.text
+        await user.see("8,000 tokens")
         await user.press("ctrl+s")
         await user.until(lambda: "context" in user.notices)
         assert "Pending" not in user.text

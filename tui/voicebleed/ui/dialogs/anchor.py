@@ -1,6 +1,8 @@
 """The anchor editor. It opens over the meters, so the dialogue goes on in view below it."""
 
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ClassVar
 
 from rich.text import Text
@@ -8,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
 
+from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.personas import save_anchor
 from voicebleed.record.settings import Speaker
 from voicebleed.ui.dialogs.dialog import Dialog
@@ -38,7 +41,9 @@ class AnchorEditor(Dialog[str]):
         self._speaker, self._count_tokens, self._unsent, self._slot = speaker, count_tokens, unsent, slot
         self._box = TextBox(unsent.get(slot, speaker.anchor))
         self._count, self._diff = Canvas(self._draw_count), Canvas(self._draw_diff)
-        self._tokens: dict[str, int | None] = {}
+        self._tokens: tuple[int, int] | None = None
+        self._counting = False
+        self._counted: str | None = None
         self._compared: str | None = None
 
     def body(self) -> ComposeResult:
@@ -56,13 +61,23 @@ class AnchorEditor(Dialog[str]):
 
     def catch_up(self) -> None:
         text = self._box.text
-        if text != self._compared or None in self._tokens.values():
-            wanted = (self._speaker.anchor, text)
-            self._tokens = {each: self._tokens.get(each) or self._count_tokens(each) for each in wanted}
-            self._count.redraw()
+        if not self._counting and text != self._counted:
+            # The count comes from the model's process, which may be busy loading.
+            self._counting = True
+            threading.Thread(target=self._count_in_background, args=(text,), daemon=True).start()
+        self._count.redraw()
         if text != self._compared:
             self._compared = text
             self._diff.redraw()
+
+    def _count_in_background(self, text: str) -> None:
+        try:
+            with suppress(VoicebleedError):
+                old, new = self._count_tokens(self._speaker.anchor), self._count_tokens(text)
+                if old is not None and new is not None:
+                    self._tokens, self._counted = (old, new), text
+        finally:
+            self._counting = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "save_persona" or self._speaker.persona_file is not None
@@ -90,9 +105,9 @@ class AnchorEditor(Dialog[str]):
         self.finish(None)
 
     def _draw_count(self, inks: Inks, width: int) -> list[Text]:
-        old, new = (self._tokens.get(each) for each in (self._speaker.anchor, self._box.text))
-        if old is None or new is None:
-            return [plain("Tokens are counted once the model is loaded.", inks.muted)]
+        if self._tokens is None:
+            return [plain("Tokens: waiting for the model", inks.muted)]
+        old, new = self._tokens
         return [plain(counted(new, "token"), BOLD) + plain(f"  was {old:,}" * (old != new), inks.muted)]
 
     def _draw_diff(self, inks: Inks, width: int) -> list[Text]:

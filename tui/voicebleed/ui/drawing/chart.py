@@ -14,7 +14,7 @@ Band = tuple[float, float]
 NOISE, CONTROL, CUT = "⠒", "░", "┊"
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _DOTS = (0xC0, 0x24, 0x12, 0x09)
-_FAINT = Style(dim=True)
+FAINT = Style(dim=True)
 _HANGING = Style(reverse=True)
 
 
@@ -53,7 +53,7 @@ def _cell(
         return CUT, inks.event
     if column.value is not None:
         if column.noise and column.noise[0] <= column.value <= column.noise[1]:
-            ink += _FAINT
+            ink += FAINT
         height = column.value * scale
         if edges[0] and height > row + 1.01:
             return "▴", ink

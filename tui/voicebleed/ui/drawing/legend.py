@@ -20,7 +20,7 @@ def legend(inks: Inks, width: int) -> list[Text]:
             "How far a speaker's style has gone from its own baseline (0) to its partner's (100%).",
         ),
         ("displacement", BOLD, "How far its style is from its own baseline, in any direction."),
-        ("███░░···", ink, "Pull in this segment, and the top of its interval."),
+        ("███░░···", ink, "Pull in this segment, and its interval's top. Faint until credibly above 0."),
         ("▂ ▄ ▆", ink, "Each bar covers a speaker's last few turns. Faint bars are within noise."),
         ("▴ ▾", ink, "Off the scale."),
         (NOISE * 5, inks.muted, "The edge of noise: what an unchanged voice would score."),

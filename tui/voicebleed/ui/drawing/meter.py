@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from voicebleed.measures.readings import Estimate, Reading, SpeakerReading
-from voicebleed.ui.drawing.chart import CONTROL, NOISE, chart
+from voicebleed.ui.drawing.chart import CONTROL, FAINT, NOISE, chart
 from voicebleed.ui.drawing.gauge import gauge, numerals
 from voicebleed.ui.drawing.lines import (
     BADGE,
@@ -77,7 +77,8 @@ class Meter:
     def _value(self) -> Text:
         if (pull := self.now.pull) is None:
             return Text.assemble(("pull ?", self.inks.muted))
-        return Text.assemble((percent(pull.value), self.ink + BOLD), (f" {margin(pull)}", self.inks.muted))
+        ink = self.ink + BOLD if self.now.moved else self.ink
+        return Text.assemble((percent(pull.value), ink), (f" {margin(pull)}", self.inks.muted))
 
     def _title(self) -> Text:
         anchor = self.board.speaker(self.name).anchor
@@ -97,12 +98,14 @@ class Meter:
         return spread(left, self._bar(room) if room >= 4 else Text(), self.width)
 
     def _bar(self, width: int) -> Text:
-        bar = gauge(self.now.pull, width - 1, self.ink, self.inks, self.leftward)
+        bar = self._gauge(width - 1)
         goal = plain("◂" if self.leftward else "▸", self.inks.muted)
         return goal + bar if self.leftward else bar + goal
 
     def _gauge(self, width: int) -> Text:
-        return gauge(self.now.pull, max(width, 2), self.ink, self.inks, self.leftward)
+        """Faint until the speaker has credibly moved, so that a guess is not taken for a finding."""
+        ink = self.ink if self.now.moved else self.ink + FAINT
+        return gauge(self.now.pull, max(width, 2), ink, self.inks, self.leftward)
 
     def _caption(self, width: int) -> Text:
         if (pull := self.now.pull) is None:

@@ -14,7 +14,6 @@ from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
 
 LOOP = "↻"
-_WIDEST_STEP = 2
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,9 @@ class Series:
     `last` is the end of a longer branch, whose turns these must line up with.
     """
 
-    def __init__(self, board: Board, width: int, last: int = 0) -> None:
+    def __init__(self, board: Board, width: int, last: int = 0, widest: int = 2) -> None:
         self.board, self.width = board, max(width, 1)
-        self.step = max(1, min(self.width // max(last, len(board.run.turns), 1), _WIDEST_STEP))
+        self.step = max(1, min(self.width // max(last, len(board.run.turns), 1), widest))
         self.first = max(1, max(board.shown, last) - self.width // self.step + 1)
         self.turns = range(self.first, board.shown + 1)
         self.readings: dict[int, Reading | None] = {turn: board.scores.reading(turn) for turn in self.turns}

@@ -112,8 +112,12 @@ class Filing(RunScreen):
                     f"Export as {kind}", "-convokit" if kind == "convokit" else f".{kind}", start
                 )
 
-        options = [(option(kind, about), kind) for kind, about in FORMATS.items()]
-        await self.app.push_screen(Choice("Export", options), picked)
+        options = [(option(kind, holds), kind) for kind, holds in FORMATS.items()]
+        about = (
+            "Exports are scored on the built-in features, not the style model."
+            * self.board.scores.by_style_model
+        )
+        await self.app.push_screen(Choice("Export", options, about), picked)
 
     async def _ask_where(self, title: str, ending: str, write: Callable[[Path, bool], None]) -> None:
         """A file that is already there is replaced only when its name is given a second time."""

@@ -12,8 +12,8 @@ from voicebleed.record.run import Run
 Tool = TypeVar("Tool")
 Answer = TypeVar("Answer")
 
-# Older questions are about rows that have scrolled away, and are asked again if those come back.
-_MOST_WAITING = 1000
+# Older questions and answers are about rows that have scrolled away, and are asked again if those come back.
+_MOST_KEPT = 1000
 
 
 class Worker(Generic[Tool]):
@@ -58,7 +58,7 @@ class Worker(Generic[Tool]):
             with self._changed:
                 self._waiting[key] = question
                 self._waiting.move_to_end(key)
-                if len(self._waiting) > _MOST_WAITING:
+                if len(self._waiting) > _MOST_KEPT:
                     self._waiting.popitem(last=False)
                 self._changed.notify()
             if self._thread is None:
@@ -84,6 +84,8 @@ class Worker(Generic[Tool]):
                     for event in self._run.events[len(copy.events) :]:
                         copy.apply(event)
                     self._answers[key] = (epoch, question(tool))
+                    if len(self._answers) > _MOST_KEPT:
+                        del self._answers[next(iter(self._answers))]
                     self.version += 1
         except Exception as error:
             self.error = error

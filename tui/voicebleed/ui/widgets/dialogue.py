@@ -1,6 +1,7 @@
 """The dialogue, of any length: only the turns in view are ever laid out."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 
 from rich.text import Text
 from textual import events
@@ -14,6 +15,7 @@ from voicebleed.ui.widgets.canvas import Canvas, inks_of
 
 _MOST_CACHED = 500
 _WHEEL_LINES = 3
+_TAIL = -1
 
 
 class Dialogue(Canvas):
@@ -62,7 +64,7 @@ class Dialogue(Canvas):
     def show_from(self, turn: int) -> None:
         """Put a turn at the top, under whatever was done just before it, however little comes after."""
         before = max(turn - 1, 0)
-        done = Page(self.board, inks_of(self), self.size.width - 1, self._columns).marks(before)
+        done = self._page().marks(before)
         self.place = (before, len(self._block(before)) - len(done)) if done else (turn, 0)
 
     def draw(self, inks: Inks, width: int) -> list[Text]:
@@ -139,18 +141,25 @@ class Dialogue(Canvas):
         listed = self.board.listed()
         self.place = (listed[index] if index < len(listed) else listed[-1] + 1, offset)
 
+    def _page(self) -> Page:
+        return Page(self.board, inks_of(self), self.size.width - 1, self._columns)
+
     def _block(self, index: int) -> list[Text]:
-        board, listed = self.board, self.board.listed()
-        page = Page(board, inks_of(self), self.size.width - 1, self._columns)
+        """The block past the last is the tail."""
+        board, listed, page = self.board, self.board.listed(), self._page()
+        look = (page.width, page.columns, page.inks, board.blind, board.query)
         if index >= len(listed):
-            return [] if board.only else page.tail()
+            state = (board.shown, board.draft, board.status, board.trouble, *board.pending.commands)
+            return [] if board.only else self._cached(_TAIL, (look, state), page.tail)
         turn = listed[index]
         highlights = board.scores.highlights(turn) if turn and not board.blind else None
-        look = (page.width, page.columns, page.inks, board.blind, board.query, board.selected == turn)
         content = (highlights, board.annotations.get(turn), len(board.marks(turn, turn)))
-        key = (look, content, None if turn else len(board.run.events))
-        if turn not in self._blocks or self._blocks[turn][0] != key:
+        key = (look, content, board.selected == turn, None if turn else len(board.run.events))
+        return self._cached(turn, key, lambda: page.block(turn, highlights))
+
+    def _cached(self, slot: int, key: object, lay_out: Callable[[], list[Text]]) -> list[Text]:
+        if slot not in self._blocks or self._blocks[slot][0] != key:
             if len(self._blocks) > _MOST_CACHED:
                 self._blocks.clear()
-            self._blocks[turn] = (key, page.block(turn, highlights))
-        return self._blocks[turn][1]
+            self._blocks[slot] = (key, lay_out())
+        return self._blocks[slot][1]

@@ -24,7 +24,7 @@ class MeterWall(Canvas):
         if len(board.names) != 2:
             return crowd(board, inks, width, max(self.rows, 3))
         half = (width - 1 - GUTTER) // 2
-        series = Series(board, chart_width(half))
+        series = Series(board, chart_width(half), widest=2 if self.rows < 20 else 4)
         scale = shared_scale([series])
         meters = (Meter(board, name, inks, half, seat == 1) for seat, name in enumerate(board.names))
         return beside([meter.draw(series, scale, self.rows) for meter in meters], [half, half], GUTTER)

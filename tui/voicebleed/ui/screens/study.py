@@ -1,0 +1,148 @@
+"""A study's folder, finished or still running, as a table of its runs."""
+
+import threading
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.message import Message
+from textual.widgets import DataTable
+
+from voicebleed.study.folder import StudyFolder
+from voicebleed.study.overview import Overview, RunLine
+from voicebleed.ui.drawing.lines import BOLD, clip, one_line, percent, plain, spread
+from voicebleed.ui.keys import key
+from voicebleed.ui.routes import GoReplay
+from voicebleed.ui.screens.base import BaseScreen
+from voicebleed.ui.themes import Inks
+from voicebleed.ui.widgets.canvas import Canvas
+
+_LOOK_EVERY_SECONDS = 2.0
+_NUMBERS = ("pull 1", "pull 2", "turns", "collapse")
+_FACTORS = ("model", "opener", "sampling", "schedule", "loop_guard")
+
+Value = str | float | None
+
+
+class StudyScreen(BaseScreen):
+    AUTO_FOCUS = "DataTable"
+    DEFAULT_CSS = "StudyScreen DataTable { height: 1fr; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "replay", "Run", "Replay the selected run", "replay"),
+        key("s", "sort", "Look", "Sort by the next column", "sort"),
+        key("r", "reverse", "Look", "Reverse the order", "reverse"),
+    ]
+
+    class Scored(Message):
+        def __init__(self, line: RunLine) -> None:
+            super().__init__()
+            self.line = line
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._folder = StudyFolder(path)
+        self._lines = {each.name: RunLine(each) for each in self._folder.planned}
+        conditions = self._folder.design.conditions
+        self._factors = [name for name in _FACTORS if len({each.labels[name] for each in conditions}) > 1]
+        self._columns = ["run", "speaker 1", "speaker 2", *_NUMBERS, *self._factors]
+        self._sorted_by, self._reversed, self._stale = 0, False, True
+        self._left = threading.Event()
+        self._table = DataTable[Text](cursor_type="row", cell_padding=1)
+
+    def compose(self) -> ComposeResult:
+        yield Canvas(self._draw_header, id="header")
+        yield self._table
+        yield Canvas(self._draw_note, id="status")
+        yield self.key_bar()
+
+    def on_mount(self) -> None:
+        self._fill()
+        self.set_interval(0.5, self._fill)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def on_unmount(self) -> None:
+        self._left.set()
+
+    def on_study_screen_scored(self, scored: Scored) -> None:
+        self._lines[scored.line.planned.name], self._stale = scored.line, True
+
+    def on_data_table_header_selected(self, event: DataTable.HeaderSelected) -> None:
+        self._sort(event.column_index, event.column_index == self._sorted_by and not self._reversed)
+
+    def on_data_table_row_selected(self) -> None:
+        self.action_replay()
+
+    def action_sort(self) -> None:
+        self._sort((self._sorted_by + 1) % len(self._columns), False)
+
+    def action_reverse(self) -> None:
+        self._sort(self._sorted_by, not self._reversed)
+
+    def action_replay(self) -> None:
+        if (log := self._folder.log(name := self._selected())).exists():
+            self.app.post_message(GoReplay(log))
+        else:
+            self.notify(f"{name} has not begun.")
+
+    def _watch(self) -> None:
+        overview = Overview(self._folder)
+        while not self._left.is_set():
+            for line in overview.changes():
+                if not self.post_message(self.Scored(line)):
+                    return
+            self._left.wait(_LOOK_EVERY_SECONDS)
+
+    def _selected(self) -> str:
+        return str(self._table.ordered_rows[self._table.cursor_row].key.value)
+
+    def _sort(self, column: int, reverse: bool) -> None:
+        self._sorted_by, self._reversed, self._stale = column, reverse, True
+        self._fill()
+        self._table.move_cursor(row=0)
+
+    def _values(self, line: RunLine) -> list[Value]:
+        labels = line.planned.condition.labels
+        factors = (labels[name] for name in self._factors)
+        return [line.planned.name, *line.planned.anchors, *line.pulls, line.turns, line.onset, *factors]
+
+    def _fill(self) -> None:
+        if not (self._stale and self.is_active):
+            return
+        table, self._stale = self._table, False
+        selected, scroll = self._selected() if table.row_count else None, table.scroll_offset
+        table.clear(columns=True)
+        for index, title in enumerate(self._columns):
+            arrow = "▼" if self._reversed else "▲"
+            table.add_column(plain(title.replace("_", " ") + arrow * (index == self._sorted_by)))
+        rows = [(self._values(line), line) for line in self._lines.values()]
+        known = [row for row in rows if row[0][self._sorted_by] is not None]
+        known.sort(key=lambda row: row[0][self._sorted_by] or 0, reverse=self._reversed)
+        for values, line in known + [row for row in rows if row[0][self._sorted_by] is None]:
+            table.add_row(*map(_cell, self._columns, values, [line] * len(values)), key=line.planned.name)
+        table.move_cursor(row=table.get_row_index(selected) if selected else 0, scroll=False)
+        table.call_after_refresh(table.scroll_to, *scroll, animate=False)
+        self.redraw()
+
+    def _draw_header(self, inks: Inks, width: int) -> list[Text]:
+        design, lines = self._folder.design, self._lines.values()
+        finished = sum(line.turns >= design.turns for line in lines)
+        collapsed = sum(line.onset is not None for line in lines)
+        title = plain("voicebleed ", BOLD) + one_line(f" study {design.name}{' (pilot)' * design.pilot}")
+        return [spread(title, plain(f"{finished} of {len(lines)} runs finished · {collapsed} collapsed"), width)]
+
+    def _draw_note(self, inks: Inks, width: int) -> list[Text]:
+        return [clip(plain("Pull is each run's own, and uncontrolled. report.html has the study's results.", inks.muted), width)]
+
+
+def _cell(column: str, value: Value, line: RunLine) -> Text:
+    if column == "turns" and line.problem:
+        return plain("damaged")
+    if column not in _NUMBERS:
+        return clip(one_line(str(value)), 24)
+    if isinstance(value, float):
+        shown = percent(value)
+    else:
+        shown = "–" if value is None else f"turn {value}" if column == "collapse" else str(value)
+    return plain(shown.rjust(len(column)))
