@@ -49,12 +49,16 @@ class User:
         await self.pilot.press(*keys)
         await self.settle()
 
-    async def type(self, text):
-        """All at once, as a fast typist or a terminal multiplexer sends it."""
-        for character in text:
-            self.app.post_message(
-                events.Key({" ": "space", "/": "slash"}.get(character, character), character)
-            )
+    async def type(self, *keys):
+        """All at once, as a fast typist or a terminal multiplexer sends it. Other keys go as "<enter>"."""
+        for key in keys:
+            if key.startswith("<"):
+                self.app.post_message(events.Key(key.strip("<>"), None))
+                continue
+            for character in key:
+                self.app.post_message(
+                    events.Key({" ": "space", "/": "slash"}.get(character, character), character)
+                )
         await self.settle()
 
     async def paste(self, text):

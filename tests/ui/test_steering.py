@@ -35,6 +35,15 @@ async def test_an_edit_is_pending_until_the_turn_in_hand_ends(tmp_path):
     assert load_persona(tmp_path / "friend.yaml").anchor == FRIEND
 
 
+async def test_keys_that_arrive_in_one_burst_act_in_the_order_typed(tmp_path):
+    async with watching(tmp_path, LINES) as user:
+        await user.type("b", "<ctrl+l>", "Be Samm", "<backspace>", ".", "<ctrl+s>", "iHi", "<enter>", "nn")
+        await at_rest(user, 2)
+    run = read_log(user.live.path)
+    assert [mark.after for mark in run.marks] == [0, 0]
+    assert (run.speakers["Sam"].anchor, run.marks[1].event.text) == ("Be Sam.", "Hi")
+
+
 async def test_the_persona_file_changes_only_when_it_is_saved_to(tmp_path):
     async with watching(tmp_path, b=friend_file(tmp_path)) as user:
         await user.press("b", "ctrl+l")

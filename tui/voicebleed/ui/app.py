@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.notifications import SeverityLevel
@@ -12,6 +13,7 @@ from textual.notifications import SeverityLevel
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable
 from voicebleed.ui import routes
+from voicebleed.ui.dialogs.dialog import Dialog
 from voicebleed.ui.options import ViewOptions
 from voicebleed.ui.screens.base import BaseScreen
 from voicebleed.ui.screens.compare import CompareScreen
@@ -46,6 +48,11 @@ class VoicebleedApp(App[None]):
 
     async def on_mount(self) -> None:
         await self.push_screen(self._first)
+
+    async def on_event(self, event: events.Event) -> None:
+        pressed = event.key if isinstance(event, events.Key) and not event.is_forwarded else None
+        if not (pressed and isinstance(self.screen, Dialog) and await self.screen.run_binding(pressed)):
+            await super().on_event(event)
 
     def notify(
         self,

@@ -20,8 +20,11 @@ def option(label: str, detail: str = "") -> Text:
 
 class Choice(Dialog[Value]):
     FOCUS = "OptionList"
-    HINTS = (("↑↓", "move"), ("enter", "choose"))
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "app.quit", show=False)]
+    HINTS = (("↑↓", "move"),)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "choose", priority=True),
+        Binding("q", "app.quit", show=False),
+    ]
 
     def __init__(self, title: str, options: Sequence[tuple[Text, Value]], about: str = "") -> None:
         super().__init__(title, about)
@@ -29,6 +32,9 @@ class Choice(Dialog[Value]):
 
     def body(self) -> ComposeResult:
         yield OptionList(*(label for label, _ in self._options), compact=True)
+
+    def action_choose(self) -> None:
+        self.finish(self._options[self.query_one(OptionList).highlighted or 0][1])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish(self._options[event.option_index][1])

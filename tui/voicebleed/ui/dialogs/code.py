@@ -17,8 +17,9 @@ class CodePicker(Dialog[str]):
     """Gives a code's name. Those in `applied` are ticked: picking one of them takes it off."""
 
     FOCUS = "Input"
-    HINTS = (("↑↓", "move"), ("enter", "apply or take off"))
+    HINTS = (("↑↓", "move"),)
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "apply or take off", priority=True),
         Binding("down", "move(1)", show=False),
         Binding("up", "move(-1)", show=False),
     ]
@@ -35,6 +36,7 @@ class CodePicker(Dialog[str]):
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._names: list[str] = []
+        self._listed_for: str | None = None
 
     def body(self) -> ComposeResult:
         yield self._field
@@ -45,6 +47,9 @@ class CodePicker(Dialog[str]):
 
     def on_input_changed(self) -> None:
         typed = " ".join(self._field.value.split())
+        if typed == self._listed_for:
+            return
+        self._listed_for = typed
         found = [code for code in self._codes if typed.casefold() in code.name.casefold()]
         found.sort(key=lambda code: code.name.casefold() != typed.casefold())
         self._names = [code.name for code in found]
@@ -56,9 +61,11 @@ class CodePicker(Dialog[str]):
         self._list.highlighted = 0
 
     def action_move(self, step: int) -> None:
+        self.on_input_changed()
         self._list.highlighted = ((self._list.highlighted or 0) + step) % max(len(self._names), 1)
 
-    def on_input_submitted(self) -> None:
+    def action_choose(self) -> None:
+        self.on_input_changed()
         self._pick(self._list.highlighted or 0)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

@@ -1,6 +1,8 @@
 """What all dialogs share: a titled frame, a line for what went wrong, and their keys spelt out."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ClassVar, TypeVar
 
 from rich.text import Text
@@ -18,6 +20,8 @@ from voicebleed.ui.themes import Inks
 from voicebleed.ui.widgets.canvas import Canvas
 
 Result = TypeVar("Result")
+
+_SECONDS_TO_CATCH_UP = 5
 
 
 class Dialog(ModalScreen[Result | None]):
@@ -47,6 +51,19 @@ class Dialog(ModalScreen[Result | None]):
     def on_mount(self) -> None:
         # At once, since automatic focus comes too late for keys that are already on their way.
         self.set_focus(self.query(self.FOCUS).first())
+
+    async def run_binding(self, key: str) -> bool:
+        """Whether a key was bound. If so it has been acted on, after the letters typed before it.
+
+        Textual lets letters overtake bound keys, so typing that arrives in a burst would come out of order.
+        """
+        if (active := self.active_bindings.get(key)) is None:
+            return False
+        caught_up = asyncio.Event()
+        if self.focused and self.focused.call_later(caught_up.set):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(caught_up.wait(), _SECONDS_TO_CATCH_UP)
+        return await self.app.run_action(active.binding.action, active.node)
 
     def action_back(self) -> None:
         self.finish(None)

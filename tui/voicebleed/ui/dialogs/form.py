@@ -42,8 +42,8 @@ class Form(Dialog[bool]):
     """
 
     FOCUS = "Input"
-    HINTS = (("enter", "apply"),)
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "apply", priority=True),
         Binding("ctrl+s", "submit", show=False),
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
@@ -65,9 +65,6 @@ class Form(Dialog[bool]):
             with Horizontal(classes="field single" if len(self._fields) == 1 else "field"):
                 yield Label(label, markup=False)
                 yield one_line_input(self._unsent.get(self._slot(label), value), label)
-
-    def on_input_submitted(self) -> None:
-        self.action_submit()
 
     def action_submit(self) -> None:
         if self.is_active and self.attempt(lambda: self._submit(self._values())):

@@ -19,8 +19,8 @@ class MessageBox(Dialog[bool]):
     """`send` takes the text and the index of the addressee. Text not sent is kept in `unsent[slot]`."""
 
     FOCUS = "TextBox"
-    HINTS = (("enter", "send"),)
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "send", "send", priority=True),
         Binding("ctrl+s", "send", show=False),
         Binding("ctrl+n", "new_line", "new line"),
         Binding("tab", "next_addressee", "change who"),
@@ -38,7 +38,7 @@ class MessageBox(Dialog[bool]):
         super().__init__(title, about)
         self._send, self._unsent, self._slot, self._addressees = send, unsent, slot, addressees
         self._chosen = 0
-        self._box = TextBox(unsent.get(slot, ""), enter_sends=True)
+        self._box = TextBox(unsent.get(slot, ""))
 
     def body(self) -> ComposeResult:
         if self._addressees:
@@ -57,9 +57,6 @@ class MessageBox(Dialog[bool]):
 
     def action_new_line(self) -> None:
         self._box.insert("\n")
-
-    def on_text_box_entered(self) -> None:
-        self.action_send()
 
     def action_send(self) -> None:
         if self.is_active and self.attempt(self._deliver):

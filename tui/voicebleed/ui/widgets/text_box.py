@@ -1,31 +1,19 @@
 """A multi-line box in which control characters are seen, not obeyed."""
 
 from rich.text import Text
-from textual import events
-from textual.message import Message
 from textual.widgets import TextArea
 
 from voicebleed.record.text import printable
 
 
 class TextBox(TextArea):
-    class Entered(Message):
-        pass
-
-    def __init__(self, text: str, *, enter_sends: bool = False, read_only: bool = False) -> None:
+    def __init__(self, text: str, *, read_only: bool = False) -> None:
         super().__init__(text, read_only=read_only, highlight_cursor_line=False, compact=True)
-        self._enter_sends = enter_sends
         # A blinking cursor repaints twice a second, on a core that the decoder wants.
         self.cursor_blink = False
 
     def get_line(self, line_index: int) -> Text:
         return Text(printable(self.document.get_line(line_index)), end="", no_wrap=True)
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "enter" and self._enter_sends:
-            event.prevent_default()
-            event.stop()
-            self.post_message(self.Entered())
 
     def move_to_end(self) -> None:
         self.move_cursor(self.document.end)
