@@ -37,9 +37,10 @@ def main(argv: list[str] | None = None) -> int:
         # A key press waits this long for a measuring thread, each time that it needs the interpreter.
         sys.setswitchinterval(0.001)
     status = guarded(lambda: _run(_parser().parse_args(argv)))
-    if argv is None and (threading.active_count() > 1 or "torch" in sys.modules):
-        # Everything is on disk. Python's own exit would wait for a download's threads and for torch.
+    if argv is None:
+        # Everything is on disk. Python's own exit takes half a second, or waits for a whole download.
         with suppress(OSError):
+            sys.stdout.flush()
             sys.stderr.flush()
         os._exit(status)
     return status
