@@ -1,5 +1,6 @@
 """How every command starts and fails."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from voicebleed.record.text import printable
 
 def guarded(main: Callable[[], int]) -> int:
     """Read `.env`, run a command, and turn bad input into one message and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         load_env()
         status = main()

@@ -55,7 +55,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     add_run_flags(parser)
     add = parser.add_argument_group("without a model").add_mutually_exclusive_group().add_argument
-    add("--replay", type=Path, metavar="LOG", help="play back a log, or open a transcript")
+    add(
+        "--replay", type=Path, metavar="LOG", help="play back a log, or open a transcript or a study's folder"
+    )
     add("--demo", action="store_true", help="play the bundled recording; it needs no download")
     add("--compare", type=Path, nargs=2, metavar=("A", "B"), help="two branches of a run, side by side")
     add = parser.add_argument_group("the screen").add_argument
@@ -64,7 +66,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--style-model", metavar="NAME", help="score style with this sentence-transformers model")
     add = parser.add_argument_group("coding").add_argument
     add("--coder", metavar="NAME", help="whose codes these are (your login name)")
-    add("--codebook", type=Path, metavar="FILE", help="the codes on offer (a starter codebook)")
+    add(
+        "--codebook",
+        type=Path,
+        metavar="FILE",
+        help="the codes on offer (./codebook.yaml, or a starter codebook)",
+    )
     add("--blind", action="store_true", help="hide anchors and meters")
     return parser
 
@@ -117,6 +124,10 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 
 def _first_screen(args: argparse.Namespace, options: ViewOptions) -> BaseScreen:
+    if args.replay and args.replay.is_dir():
+        from voicebleed.ui.screens.study import StudyScreen
+
+        return StudyScreen(args.replay)
     if args.replay or args.demo:
         from voicebleed.ui.screens.replay import ReplayScreen
 

@@ -5,6 +5,7 @@ doesn't share an OpenMP runtime with torch.
 """
 
 import contextlib
+import os
 import queue
 import signal
 import subprocess
@@ -19,6 +20,10 @@ from voicebleed.llm import wire
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import ModelLoaded
 
+# How long a thread spins for the others before it sleeps. At OpenMP's own 300,000, one busy neighbour on the
+# machine makes decoding several times slower.
+_SPINS = "3000"
+
 
 class EngineDied(VoicebleedError):
     pass
@@ -29,13 +34,14 @@ class Engine:
 
     def __init__(self) -> None:
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
-        # -P keeps the working folder off the child's path. Its own session keeps the terminal's Ctrl+C from it.
+        # -P keeps the working folder off the child's path. Its own group keeps the terminal's Ctrl+C from it.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "voicebleed.llm.server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._output,
-            start_new_session=True,
+            process_group=0,
+            env={"GOMP_SPINCOUNT": _SPINS, **os.environ},
         )
         self._answers: queue.SimpleQueue[wire.Answer | None] = queue.SimpleQueue()
         self._counts: queue.SimpleQueue[int | None] = queue.SimpleQueue()

@@ -1,6 +1,7 @@
 """The loop warning. It reads wording alone, so that the loop guard acts alike whenever a seed is run."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from textwrap import shorten
 
@@ -94,6 +95,14 @@ class CollapseDetector:
             longest = max(stretches(index for index, gram in enumerate(own) if gram in shared), key=len)
             phrase = excerpt(text[found[longest[0]].start : found[longest[-1] + GRAM - 1].end])
         return _Turn(number, keys, distinct, len(shared) / len(distinct), len(shared), phrase)
+
+
+def first_onset(texts: Iterable[str]) -> int | None:
+    """Where a whole dialogue's first collapse began."""
+    detector = CollapseDetector()
+    for text in texts:
+        detector.add(text)
+    return detector.first_onset
 
 
 def _weight(turns: list[_Turn]) -> int:

@@ -48,14 +48,14 @@ class Meaning:
 
     def reading(self, turn: int) -> MeaningReading:
         displacement = {name: self._displacement(name, turn) for name in self._run.speakers}
-        return MeaningReading(displacement, *self._likeness(turn))
+        return MeaningReading(displacement, *self.likeness(turn))
 
     def overall(self) -> MeaningReading:
         """The latest displacement, and the mean likeness of successive turns over the whole run."""
         count = len(self._run.turns)
         if self._encoder:
             self._encode([each.text for each in self._run.turns])
-        likeness = [self._likeness(turn) for turn in range(2, count + 1)]
+        likeness = [self.likeness(turn) for turn in range(2, count + 1)]
         columns = ([value for row in likeness if (value := row[index]) is not None] for index in range(3))
         return MeaningReading(
             self.reading(count).displacement, *(fmean(each) if each else None for each in columns)
@@ -78,7 +78,7 @@ class Meaning:
             "at_risk", onset, excerpt(self._run.turns[turn - 1].text), lexical.overlap, paraphrase=True
         )
 
-    def _likeness(self, turn: int) -> tuple[float | None, float | None, float | None]:
+    def likeness(self, turn: int) -> tuple[float | None, float | None, float | None]:
         pair = [each.text for each in self._run.turns[max(turn - 2, 0) : turn]]
         if len(pair) < 2 or not all(text.strip() for text in pair):
             return None, None, None

@@ -82,7 +82,7 @@ def to_cells(run: Run, rows: list[Row]) -> Iterator[dict[str, str]]:
             exact={key: text for key in _READ_BACK if _as_read(text := str(row.get(key) or "")) != text},
         )
         encoded = "" if record == _Record() else msgspec.json.encode(record).decode()
-        yield {**{key: _cell(value) for key, value in row.items()}, RECORD: encoded}
+        yield {**{key: to_cell(value) for key, value in row.items()}, RECORD: encoded}
 
 
 def from_rows(rows: list[dict[str, str]]) -> Run | None:
@@ -204,7 +204,7 @@ def _controls(lines: list[_Line]) -> Iterator[ev.Control]:
         yield ev.Control(speaker=group[0].speaker().name, seed=group[0].whole("seed"), turns=turns)
 
 
-def _cell(value: Cell) -> str:
+def to_cell(value: Cell) -> str:
     if isinstance(value, str):
         text = value.replace("\0", "␀")
         return f"'{text}" if _FORMULA.match(text) else text

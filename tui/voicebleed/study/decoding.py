@@ -19,6 +19,7 @@ from voicebleed.record.run import Run
 from voicebleed.record.settings import Speaker
 
 DEFAULT_WIDTH = 16
+_REPORT_SECONDS = 0.25
 _DEATHS_BEFORE_ISOLATING = 2
 
 
@@ -101,7 +102,7 @@ class Decoder:
             for task in tasks:
                 batch.add(task.steps(engine, loaded))
             while batch.busy:
-                batch.work()
+                batch.work(_REPORT_SECONDS)
                 for task in tasks:
                     yield from task.outcomes()
         finally:

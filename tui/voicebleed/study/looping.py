@@ -46,7 +46,7 @@ def analyse(folder: StudyFolder, runs: Sequence[Finished]) -> tuple[Findings, li
                 | dict(
                     zip(
                         DISTANCES,
-                        (None if x is None else 1 - x for x in meaning._likeness(number)),
+                        (None if x is None else 1 - x for x in meaning.likeness(number)),
                         strict=True,
                     )
                 )

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from voicebleed.measures.axis import FOLDS, Axis
-from voicebleed.measures.collapse import CollapseDetector
+from voicebleed.measures.collapse import first_onset
 from voicebleed.measures.repeats import Repeats
 from voicebleed.measures.samples import Floats, Passage, Samples, said_once, steady_scatter
 from voicebleed.record.run import Run
@@ -26,10 +26,7 @@ class Finished:
 
     @cached_property
     def onset(self) -> int | None:
-        detector = CollapseDetector()
-        for turn in self.run.turns:
-            detector.add(turn.text)
-        return detector.first_onset
+        return first_onset(turn.text for turn in self.run.turns)
 
     @property
     def columns(self) -> Row:

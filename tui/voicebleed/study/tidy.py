@@ -5,7 +5,7 @@ import io
 import re
 from pathlib import Path
 
-from voicebleed.record.exported_csv import _cell as to_cell
+from voicebleed.record.exported_csv import to_cell
 from voicebleed.record.text import read_text
 from voicebleed.study.results import Row
 

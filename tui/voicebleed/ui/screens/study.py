@@ -130,10 +130,20 @@ class StudyScreen(BaseScreen):
         finished = sum(line.turns >= design.turns for line in lines)
         collapsed = sum(line.onset is not None for line in lines)
         title = plain("voicebleed ", BOLD) + one_line(f" study {design.name}{' (pilot)' * design.pilot}")
-        return [spread(title, plain(f"{finished} of {len(lines)} runs finished · {collapsed} collapsed"), width)]
+        return [
+            spread(title, plain(f"{finished} of {len(lines)} runs finished · {collapsed} collapsed"), width)
+        ]
 
     def _draw_note(self, inks: Inks, width: int) -> list[Text]:
-        return [clip(plain("Pull is each run's own, and uncontrolled. report.html has the study's results.", inks.muted), width)]
+        return [
+            clip(
+                plain(
+                    "Pull is each run's own, and uncontrolled. report.html has the study's results.",
+                    inks.muted,
+                ),
+                width,
+            )
+        ]
 
 
 def _cell(column: str, value: Value, line: RunLine) -> Text:

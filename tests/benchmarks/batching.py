@@ -1,0 +1,52 @@
+"""A study's turns a second, batched and one run at a time, in one go: the ratio in docs/studies.md.
+
+python -m tests.benchmarks.batching [--model M] [--runs 16] [--alone 3] [--turns 6]
+"""
+
+import argparse
+import time
+
+from msgspec.structs import replace
+
+from voicebleed.llm.catalog import default_model, find_source
+from voicebleed.llm.fetch import fetch, sha256
+from voicebleed.record.events import ModelLoaded, Opener, Turn
+from voicebleed.study.decoding import Decoder, Play
+from voicebleed.study.design import plan
+from voicebleed.study.study_file import find_study, load_design
+
+
+def turns_a_second(decoder, runs, turns):
+    """Loading is left out, and reading each anchor is not."""
+    plays = [
+        Play(run.name, [replace(run.launch, turns=turns), Opener(text=run.condition.opener)]) for run in runs
+    ]
+    started, taken = None, 0
+    for outcome in decoder.decode(plays):
+        assert not outcome.error, outcome.error
+        if started is None and any(isinstance(event, ModelLoaded) for event in outcome.events):
+            started = time.monotonic()
+        taken += sum(isinstance(event, Turn) for event in outcome.events)
+    return taken / (time.monotonic() - started)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=default_model())
+    parser.add_argument("--runs", type=int, default=16)
+    parser.add_argument("--alone", type=int, default=3)
+    parser.add_argument("--turns", type=int, default=6)
+    args = parser.parse_args()
+    runs = [
+        run
+        for run in plan(load_design(find_study("anchor-dose"), model=args.model))
+        if run.condition.block == "keeper"
+    ]
+    hashes = {args.model: sha256(fetch(find_source(args.model), lambda *_: None))}
+    batched = turns_a_second(Decoder(hashes, args.runs), runs[::2][: args.runs], args.turns)
+    alone = turns_a_second(Decoder(hashes, 1), runs[5 :: len(runs) // args.alone][: args.alone], args.turns)
+    print(f"{batched:.2f} turns a second batched, {alone:.2f} one run at a time: {batched / alone:.2f}×")
+
+
+if __name__ == "__main__":
+    main()

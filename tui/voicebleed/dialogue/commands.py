@@ -1,3 +1,0 @@
-"""Moved: import these from voicebleed.record.commands."""
-
-from voicebleed.record.commands import *  # noqa: F403
