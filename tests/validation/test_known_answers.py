@@ -1,9 +1,12 @@
 """Small seeded versions of the checks in docs/measures.md, on generated voices."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.validation import checks
 from tests.validation.planted import Pair
+from tests.validation.validate import ROWS
 from tests.validation.voices import voice
 from voicebleed.measures.meters import Meters
 from voicebleed.record.run import Run
@@ -69,3 +72,8 @@ def test_a_speaker_that_only_quotes_is_copying():
 
 def test_swapping_names_and_seats_gives_the_same_numbers():
     assert average(checks.swapped_seats, 4)["same"] == 1
+
+
+def test_the_documented_table_has_every_row_that_validation_prints():
+    page = (Path(__file__).parents[2] / "docs" / "measures.md").read_text(encoding="utf-8")
+    assert [label for label, target, _, _ in ROWS if f"| {label} | {target} |" not in page] == []

@@ -14,7 +14,7 @@ from voicebleed.measures.meters import Meters
 from voicebleed.record.errors import VoicebleedError
 
 # The estimator was developed on other seeds.
-FIRST_SEED = 10_000
+FIRST_SEED = 20_000
 
 
 def _share(found, key):
@@ -22,7 +22,7 @@ def _share(found, key):
 
 
 def _number(found, key, sign=""):
-    return f"{found[key]:{sign}.2f}" if key in found else "–"
+    return f"{found[key]:{sign}z.2f}" if key in found else "–"
 
 
 def _over_shares(found, key):

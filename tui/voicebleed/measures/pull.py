@@ -17,13 +17,14 @@ WINDOW = 30
 RECENT = 5
 FEWEST_TURNS = 5
 
-_Z_PULL = 1.8
+_Z_PULL = 1.6
 _Z_ASYMMETRY = 2.1
 _EARLY = 0.5
 # The baselines' scatter counts for this many turns, and no autocorrelation for this many.
 _PRIOR_SCATTER = 12
 _PRIOR_INDEPENDENT = 16
-_WANDER = 2.5
+# Features on the axis wander more than most, so the first sign of wander counts for most.
+_WANDER, _WANDER_LEVELS_OFF = 6.0, 2.0
 # Both speakers follow one conversation, so they tend to wander the same way.
 _SHARED_WANDER = 0.5
 
@@ -51,7 +52,8 @@ def position(axis: Axis, turns: Samples, alone: Samples | None = None) -> Positi
         share = min(max(value - axis.mean_place(alone), 0.0), 1.0)
         blend = [(1.0, alone), (-share, zero), (share, one)]
     chance = scatter * (1 / turns.weight + sum(part**2 / each.weight for part, each in blend))
-    wander = _WANDER * max(_off_axis(turns, blend) - 1, 0.0) * chance
+    excess = max(_off_axis(turns, blend) - 1, 0.0)
+    wander = chance * _WANDER * excess / (1 + excess / _WANDER_LEVELS_OFF)
     return Position(value, scatter / turns.weight * _dependence(residuals), wander)
 
 
