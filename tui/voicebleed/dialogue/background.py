@@ -27,12 +27,12 @@ class Background:
     def collect(self) -> Status | None:
         """Log whatever the cache holds, and say what is left to decode."""
         run = self._run
-        for speaker in self._lacking_baselines():
+        for speaker in self._run.lacking_baselines():
             if samples := load_cached("baselines", self._baseline_key(speaker), tuple[str, ...]):
                 self._record(baseline.baseline_event(speaker, samples))
         for speaker, seed in [] if self._controls else self._lacking_controls():
             self._log_control(speaker, seed, self._cached_control(speaker, seed))
-        if self._baselines or (lacking := self._lacking_baselines()):
+        if self._baselines or (lacking := self._run.lacking_baselines()):
             speaker = self._baselines[0] if self._baselines else lacking[0]
             done = self._baselines[1].replies if self._baselines else 0
             return Status(
@@ -48,7 +48,7 @@ class Background:
 
     def work(self, seconds: float) -> None:
         """Decode for about this long, or until one baseline or one speaker's controls are in."""
-        if not self._baselines and (lacking := self._lacking_baselines()):
+        if not self._baselines and (lacking := self._run.lacking_baselines()):
             self._start_baseline(lacking[0])
         if not self._baselines and not self._controls and (unplayed := self._lacking_controls()):
             self._start_controls(unplayed[0][0])
@@ -63,10 +63,6 @@ class Background:
                 self._baselines = None
             else:
                 self._controls = None
-
-    def _lacking_baselines(self) -> list[Speaker]:
-        speakers = (speaker for segment in self._run.segments for speaker in segment.speakers.values())
-        return list(dict.fromkeys(speaker for speaker in speakers if not self._run.baseline(speaker)))
 
     def _baseline_key(self, speaker: Speaker) -> object:
         return baseline.baseline_key(speaker, self._run.launch, self._run.models[speaker.model].sha256)

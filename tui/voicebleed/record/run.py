@@ -47,6 +47,9 @@ class Run:
         for event in events:
             self.apply(event)
 
+    def __repr__(self) -> str:
+        return f"<Run of {len(self.turns)} turns: {', '.join(self.speakers)}>"
+
     def apply(self, event: ev.Event) -> None:
         self.events.append(event)
         if (name := getattr(event, "speaker", None)) is not None and name not in self.speakers:
@@ -76,6 +79,10 @@ class Run:
     def baseline(self, speaker: Speaker) -> ev.Baseline | None:
         """The samples for a speaker as it stood in some segment, once they have been taken."""
         return self.baselines.get((speaker.name, speaker.anchor, speaker.sampling))
+
+    def lacking_baselines(self) -> list[Speaker]:
+        speakers = (speaker for segment in self.segments for speaker in segment.speakers.values())
+        return list(dict.fromkeys(speaker for speaker in speakers if not self.baseline(speaker)))
 
     def segment_at(self, turn: int) -> Segment:
         return next((each for each in reversed(self.segments) if each.first_turn <= turn), self.segments[0])
