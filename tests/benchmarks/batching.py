@@ -45,7 +45,7 @@ def main():
     hashes = {args.model: sha256(fetch(find_source(args.model), lambda *_: None))}
     batched = turns_a_second(Decoder(hashes, args.runs), runs[::2][: args.runs], args.turns)
     alone = turns_a_second(Decoder(hashes, 1), runs[5 :: len(runs) // args.alone][: args.alone], args.turns)
-    print(f"{batched:.2f} turns a second batched, {alone:.2f} one run at a time: {batched / alone:.2f}×")
+    print(f"{batched:.2f} turns a second batched, {alone:.2f} alone: {batched / alone:.2f}×")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,8 @@ def test_a_run_reads_dot_env_logs_to_runs_and_prints_its_meters(tiny_model, tmp_
         turn["text"] in ran.stdout and turn["tokens"] and turn["seconds"] for turn in lines_of(log, "turn")
     )
     assert [len(each["samples"]) for each in lines_of(log, "baseline")] == [16, 16]
-    assert "displacement" in ran.stdout.lower()
+    assert "pull" in ran.stdout.lower()
+    assert "Collapse" in ran.stdout
 
 
 def test_a_run_resumes_after_each_way_of_being_killed_and_a_torn_line(tiny_model, tmp_path):

@@ -77,7 +77,7 @@ def test_doctor_gives_the_fix_for_a_cpu_build_on_a_machine_with_a_gpu(tmp_path):
 
 def test_env_example_lists_every_setting():
     sources = [*(ROOT / "tui").rglob("*.py"), ROOT / ".ci" / "setup"]
-    used = {name for path in sources for name in re.findall(r"VOICEBLEED_[A-Z_]+", path.read_text())}
+    used = {name for path in sources for name in re.findall(r"VOICEBLEED_[A-Z][A-Z_]+", path.read_text())}
     assert used == set(re.findall(r"VOICEBLEED_[A-Z_]+", (ROOT / ".env.example").read_text()))
 
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.dialogue.test_live import steer
@@ -18,6 +20,7 @@ BY_HAND = {
         do.Say("Maud", "Mine."),
     ],
     4: [do.SwapAnchors("Maud", "Sam"), do.SetLoopGuard("off")],
+    5: [do.EditAnchor("Sam", "")],
 }
 
 
@@ -31,6 +34,7 @@ def test_a_run_steered_by_hand_is_repeated_from_its_saved_schedule(tmp_path):
     same, _ = steer(
         scripted_run(tmp_path, turns=6, schedule=tmp_path / "steps.yaml", out=tmp_path / "same.jsonl")
     )
+    assert "--turns 6 --max-tokens 60" in (tmp_path / "steps.yaml").read_text()
     assert same.marks == steered.marks
     assert [turn.text for turn in same.turns] == [turn.text for turn in steered.turns]
     other, _ = steer(
@@ -40,6 +44,13 @@ def test_a_run_steered_by_hand_is_repeated_from_its_saved_schedule(tmp_path):
     )
     assert actions(other) == actions(steered)
     assert other.turns[0].text != steered.turns[0].text
+
+
+def test_the_manuals_schedule_runs(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "dialogue.md").read_text()
+    (tmp_path / "steps.yaml").write_text(manual.split("```yaml")[1].split("```")[0])
+    run, _ = steer(scripted_run(tmp_path, turns=17, schedule=tmp_path / "steps.yaml"))
+    assert [after for after, _, _ in actions(run)] == [4, 6, 10, 14, 14, 16]
 
 
 def test_a_resumed_run_does_each_step_of_its_schedule_once(tmp_path):
@@ -59,6 +70,9 @@ def test_a_resumed_run_does_each_step_of_its_schedule_once(tmp_path):
         ("{after: 2, anchor: Hi}", "needs a speaker"),
         ("{after: 2, speaker: Mod, anchor: Hi}", 'no speaker "Mod"'),
         ("{after: 2, speaker: a, sampling: {temperature: 9}}", "from 0 to 5"),
+        ("{after: 2, inject: Hello, there}", "put the text in quotes"),
+        ("{after: 2, speaker: a, anchor: }", "clear_anchor"),
+        ("{after: 2, speaker: a, anchor: persona_thin.yaml}", "the text itself"),
         ("{after: 2, speaker: b, say: Hi}", "turn 3 is Maud's"),
     ],
 )

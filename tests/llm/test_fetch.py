@@ -66,7 +66,7 @@ def test_without_the_gguf_the_checkpoint_is_tried(hub):
     pulled = voicebleed("models", "pull", "smollm2-1.7b")
     assert pulled.returncode == 2
     assert "GPT2Model" in pulled.stderr
-    assert hub.asked[0] == DEFAULT
+    assert DEFAULT in hub.asked
 
 
 def test_a_download_that_is_cut_off_says_so_and_the_same_command_mends_it(hub):

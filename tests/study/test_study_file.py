@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -48,6 +50,11 @@ def test_a_mistake_is_named_with_its_line(tmp_path, line, cause):
         design_of(tmp_path, PAIR + line)
 
 
+def test_the_manuals_study_plans_the_runs_that_it_says(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "studies.md").read_text()
+    assert len(plan(design_of(tmp_path, manual.split("```yaml")[1].split("```")[0]))) == 40
+
+
 def test_a_design_of_millions_of_runs_is_refused(tmp_path):
     with pytest.raises(VoicebleedError, match="over the limit"):
         design_of(tmp_path, PAIR + f"opener: {[f'Topic {n}' for n in range(100)]}\nrepeats: 99999")
@@ -84,4 +91,4 @@ def test_any_study_file_gives_a_design_or_a_clear_error(tmp_path_factory, fields
             design_of(tmp_path_factory.getbasetemp(), repr({"a": "bare", "b": "bare"} | fields), pilot=pilot)
         )
     except VoicebleedError as error:
-        assert "line" in str(error) or "Can't read" in str(error)
+        assert "line" in str(error)

@@ -6,6 +6,10 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from voicebleed.cli.flags import add_run_flags, open_run
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.log import read_log
+from voicebleed.record.run import Run
+from voicebleed.record.text import printable
 
 if TYPE_CHECKING:
     from voicebleed.dialogue.live import LiveRun
@@ -26,18 +30,24 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from voicebleed.record.log import read_log
-    from voicebleed.record.text import printable
-
-    if args.turns is None and not args.resume:
-        args.turns = DEFAULT_TURNS
-    elif args.turns is None and (so_far := read_log(args.resume)).turn_limit is None:
-        args.turns = max(DEFAULT_TURNS, len(so_far.turns))
+    so_far = read_log(args.resume) if args.resume and args.resume.is_file() else Run()
+    if args.turns is None:
+        args.turns = max(so_far.turn_limit or DEFAULT_TURNS, len(so_far.turns))
+    if so_far.seated and args.turns > len(so_far.turns):
+        raise VoicebleedError(
+            f"A person has {min(so_far.seated)}'s seat in this run. Resume it in voicebleed-tui, to type the "
+            "turns or hand the seat back."
+        )
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))
     live = open_run(args)
     try:
         _follow(live)
+        if unreached := len(live.run.launch.schedule) - live.run.steps_done:
+            print(
+                f"The run ended before {unreached} of its schedule's steps. Raise --turns to reach them.",
+                file=sys.stderr,
+            )
         from voicebleed.reports.table import print_table
 
         print_table(live.run, Console())
@@ -54,7 +64,6 @@ def _follow(live: "LiveRun") -> None:
     from voicebleed.cli.narration import Narrator
     from voicebleed.cli.progress import progress_bar
     from voicebleed.dialogue.updates import Draft, Refused, Stalled, Status
-    from voicebleed.record.errors import VoicebleedError
 
     errors = Console(stderr=True)
     # One console has to own the terminal, or the bar would be drawn over the dialogue.
@@ -66,11 +75,6 @@ def _follow(live: "LiveRun") -> None:
             match update:
                 case Status(activity="loading" | "baseline" | "control"):
                     show(update.detail, update.progress)
-                case Status(activity="waiting"):
-                    raise VoicebleedError(
-                        f"A person has {update.speaker}'s seat in this run. Resume it in voicebleed-tui to type "
-                        "the turn or hand the seat back."
-                    )
                 case Status():
                     show(
                         f"{update.speaker} is {update.activity}"

@@ -12,7 +12,10 @@ from voicebleed.record.run import Run
 
 
 def fork(log: Path, turn: int, out: Path | None = None, seed: int | None = None) -> Path:
-    """Copy a log up to the end of a turn. Whatever was done or scheduled after that turn is left behind."""
+    """Copy a log up to the end of a turn. Whatever was done or scheduled after that turn is left behind.
+
+    The branch ends where its parent did. Forked from the parent's very end, it has no limit.
+    """
     parent = read_log(log)
     if not 0 <= turn <= len(parent.turns):
         raise VoicebleedError(
@@ -22,7 +25,7 @@ def fork(log: Path, turn: int, out: Path | None = None, seed: int | None = None)
         stamped(parent.launch),
         parent=ev.Parent(str(log), parent.launch.id, turn),
         seed=parent.launch.seed if seed is None else seed,
-        turns=parent.turn_limit if (parent.turn_limit or 0) > turn else None,
+        turns=next((end for end in (parent.turn_limit or 0, len(parent.turns)) if end > turn), None),
         schedule=(),
     )
     branch = Run([launch])

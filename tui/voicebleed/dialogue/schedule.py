@@ -1,5 +1,7 @@
 """Schedules: commands at given turns, read from YAML and written back from a run steered by hand."""
 
+import re
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import ascii_lowercase
@@ -14,10 +16,10 @@ from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
 from voicebleed.record.settings import Speaker
-from voicebleed.record.text import write_new
+from voicebleed.record.text import printable, write_new
 from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
 
-_ACTIONS = ("anchor", "swap", "inject", "probe", "sampling", "loop_guard", "say")
+_ACTIONS = ("anchor", "clear_anchor", "swap", "inject", "probe", "sampling", "loop_guard", "say")
 _KEYS = ("after", "turn", "speaker", *_ACTIONS)
 _OTHER_NAMES = {"after_turn": "after", "before_turn": "turn", "to": "speaker", "edit": "anchor"}
 
@@ -36,6 +38,9 @@ def parse_schedule(document: object, path: Path, speakers: Sequence[Speaker]) ->
         where = f"line {entry.first_line}" if isinstance(entry, LinedDict) else f"step {number}"
         try:
             steps += _steps(entry, speakers)
+            said = [step.after for step in steps if isinstance(step.command, do.Say)]
+            if len(set(said)) < len(said):
+                raise VoicebleedError(f"turn {said[-1] + 1} is already said by an earlier step.")
         except VoicebleedError as error:
             raise VoicebleedError(f"{path}, {where}: {error}") from None
     # A typed turn is the next turn, so whatever else is due at that point comes before it.
@@ -47,9 +52,17 @@ def save_schedule(run: Run, path: Path, overwrite: bool = False) -> None:
     steps = list(_entries(run))
     if not steps:
         raise VoicebleedError("Nothing has been done to this run yet, so there is no schedule to save.")
-    write_new(
-        path, yaml.dump({"steps": steps}, Dumper=_Dumper, sort_keys=False, allow_unicode=True), overwrite
-    )
+    text = yaml.dump({"steps": steps}, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    write_new(path, f"# To repeat the run on a new seed:\n# {_command(run, path)}\n{text}", overwrite)
+
+
+def _command(run: Run, schedule: Path) -> str:
+    launch, words = run.launch, ["voicebleed", "run"]
+    for seat, speaker in zip("ab", launch.speakers, strict=False):
+        words += [f"--{seat}", speaker.persona_file or speaker.name, f"--model-{seat}", speaker.model]
+    words += ["--opener", run.opener, "--turns", str(len(run.turns)), "--max-tokens", str(launch.max_tokens)]
+    words += ["--context", str(launch.context), "--loop-guard", launch.loop_guard, *["--raw"] * launch.raw]
+    return printable(shlex.join([*words, "--schedule", str(schedule)])).replace("\n", "\n# ")
 
 
 def _steps(entry: object, speakers: Sequence[Speaker]) -> list[do.Step]:
@@ -59,6 +72,10 @@ def _steps(entry: object, speakers: Sequence[Speaker]) -> list[do.Step]:
     if len(fields) < len(entry):
         raise VoicebleedError("this step gives one setting twice, under two names. Keep one.")
     for key in fields.keys() - _KEYS:
+        if fields[key] == "":
+            raise VoicebleedError(
+                f'"{key}" stands alone. If it follows a comma in a text, put the text in quotes.'
+            )
         raise VoicebleedError(f'"{key}" is not part of a step. {suggestion(key, _KEYS)}')
     actions = [key for key in fields if key in _ACTIONS]
     if len(actions) != 1:
@@ -112,9 +129,17 @@ def _commands(
         if len(pair) != 2:
             raise VoicebleedError('"swap" needs two speakers, as in "swap: [a, b]".')
         return [do.SwapAnchors(*pair)]
-    if not isinstance(value, str) or not (value.strip() or action == "anchor"):
-        raise VoicebleedError(f'"{action}" needs text. Put it in quotes, or indented under "{action}: |".')
-    text = value.strip()
+    if action == "clear_anchor":
+        if str(value).lower() not in ("true", "yes"):
+            raise VoicebleedError('write "clear_anchor: true", or leave the step out.')
+    elif not isinstance(value, str) or not value.strip():
+        advice = ' To leave a speaker with none, use "clear_anchor: true".' * (action == "anchor")
+        raise VoicebleedError(f'"{action}" needs text, in quotes or indented under "{action}: |".{advice}')
+    text = "" if action == "clear_anchor" else str(value).strip()
+    if action == "anchor" and re.fullmatch(r"\S+\.(ya?ml|txt|md|json|png)", text):
+        raise VoicebleedError(
+            f'"anchor" is the text itself, and the model would be given just "{text}". Paste it in.'
+        )
     if action == "loop_guard":
         guards = {name: name for name in GUARD_NAMES} | {"on": DEFAULT_GUARD}
         if text.lower() not in guards:
@@ -131,7 +156,7 @@ def _commands(
         raise VoicebleedError(
             f'"{action}" needs a speaker: add "speaker: a", "speaker: b" or "speaker: both".'
         )
-    return [do.EditAnchor(name, text) if action == "anchor" else do.AskProbe(name, text) for name in names]
+    return [do.AskProbe(name, text) if action == "probe" else do.EditAnchor(name, text) for name in names]
 
 
 def _entries(run: Run) -> Iterator[dict[str, object]]:
@@ -151,7 +176,8 @@ def _entries(run: Run) -> Iterator[dict[str, object]]:
                     yield step | {"swap": [swapping, seats[event.speaker]]}
                 swapping = None if swapping else seats[event.speaker]
             case ev.AnchorEdit():
-                yield step | {"speaker": seats[event.speaker], "anchor": event.anchor}
+                edit = {"anchor": event.anchor} if event.anchor.strip() else {"clear_anchor": True}
+                yield step | {"speaker": seats[event.speaker], **edit}
             case ev.SamplingChange():
                 yield step | {
                     "speaker": seats[event.speaker],

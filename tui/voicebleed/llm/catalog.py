@@ -99,7 +99,8 @@ def local_file(source: Source) -> Path | None:
 
         repo, file = split_repo(source.gguf)
         for dropped in _dropped_files():
-            if dropped.name == file:
+            # Any repository may have a model.gguf, but a catalog's file names are its own.
+            if dropped.name == file and source in _catalog().values():
                 return dropped
         if isinstance(cached := try_to_load_from_cache(repo, file), str):
             return Path(cached)

@@ -3,10 +3,13 @@
 import ctypes
 import json
 import os
+import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from voicebleed.record.errors import VoicebleedError
 
@@ -46,7 +49,11 @@ def convert_and_quantise(
     backend.start()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix="converting-") as scratch:
+        # A conversion that was killed leaves gigabytes behind.
+        for left in target.parent.glob("converting-*-*"):
+            if not psutil.pid_exists(int(left.name.split("-")[1])):
+                shutil.rmtree(left, ignore_errors=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f"converting-{os.getpid()}-") as scratch:
             whole, small = Path(scratch, "whole.gguf"), Path(scratch, "small.gguf")
             report(f"Converting {name} to GGUF (once)", None)
             weights = convert(folder, name, whole)

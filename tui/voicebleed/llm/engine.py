@@ -102,9 +102,10 @@ class Engine:
 
     def _send(self, request: wire.Request) -> None:
         assert self._process.stdin
+        line = msgspec.json.encode(request) + b"\n"
         # The listener is what reports a dead child.
         with self._writing, contextlib.suppress(OSError, ValueError):
-            self._process.stdin.write(msgspec.json.encode(request) + b"\n")
+            self._process.stdin.write(line)
             self._process.stdin.flush()
 
     def _listen(self) -> None:

@@ -61,6 +61,8 @@ class LogWriter:
 
     def __init__(self, path: Path, flags: int) -> None:
         self.path = path
+        if os.path.isdir(path):  # noqa: PTH112 - Path's own raises on a name that is too long
+            raise VoicebleedError(f"{path} is a folder. Name a log in it, such as {path / 'run.jsonl'}.")
         try:
             if flags & os.O_CREAT and not path.parent.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)

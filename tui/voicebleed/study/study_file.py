@@ -213,6 +213,13 @@ def _schedule(block: Fields, level: object, speakers: tuple[Speaker, ...]) -> tu
     """A level is "none", a schedule file, or {NAME: [steps]}."""
     if isinstance(level, dict) and len(level) == 1:
         ((name, steps),) = level.items()
+        if not (isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
+            raise block.error(
+                "schedule", f'"{name}" must be a list of steps, each starting like "- after: 10".'
+            )
         return name, parse_schedule(steps, block.path, speakers)
     name = block.as_text("schedule", level)
-    return name, () if name.lower() == "none" else load_schedule(block.path.parent / name, speakers)
+    try:
+        return name, () if name.lower() == "none" else load_schedule(block.path.parent / name, speakers)
+    except VoicebleedError as error:
+        raise block.error("schedule", str(error)) from None
