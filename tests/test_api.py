@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -9,7 +10,9 @@ import pytest
 
 import voicebleed
 from tests.reports.sample_run import sample_log
+from tests.scripted import ScriptedEngine
 from voicebleed.cli.main import main
+from voicebleed.dialogue.launch import start
 from voicebleed.record.coding import Coding
 
 GUIDE = Path(__file__).parents[1] / "docs" / "python.md"
@@ -61,3 +64,27 @@ def test_bad_input_raises_the_exported_error(tmp_path):
 def test_importing_the_package_loads_nothing_heavy():
     script = "import sys, voicebleed; print([*{'numpy', 'voicebleed.api'} & set(sys.modules)])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"turns": "2"}, {"seed": 1.5}, {"schedule": [{"after": 1}]}, {"a": {"name": "Ann"}}, {"opener": 3}],
+    ids=str,
+)
+def test_an_argument_of_the_wrong_type_is_named(wrong):
+    with pytest.raises(voicebleed.VoicebleedError, match=f'"{next(iter(wrong))}" must be'):
+        next(voicebleed.talk(**{"a": "persona_thick", "b": "persona_thin", **wrong}))
+
+
+@pytest.mark.parametrize("call", [voicebleed.analyze, voicebleed.records])
+def test_a_list_of_logs_is_refused_with_what_to_do(call):
+    with pytest.raises(voicebleed.VoicebleedError, match="a call for each"):
+        call(["a.jsonl", "b.jsonl"])
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+def test_the_loop_guard_can_be_true_or_false(tmp_path, monkeypatch, wanted):
+    monkeypatch.setattr("voicebleed.dialogue.launch.start", partial(start, make_engine=ScriptedEngine))
+    events = voicebleed.talk("persona_thick", "persona_thin", loop_guard=wanted, out=tmp_path / "a.jsonl")
+    assert (next(events).loop_guard != "off") == wanted
+    events.close()

@@ -85,3 +85,22 @@ def test_with_three_coders_two_must_be_chosen(tmp_path, capsys):
         code(log, coder, [1])
     assert "--coders" in kappa(capsys, log)
     assert kappa(capsys, log, "--coders", "cy", "Ann")["coders"] == ["Cy", "Ann"]
+
+
+def test_a_coder_who_is_not_found_is_named(tmp_path, capsys):
+    log = sample_log(tmp_path)
+    for coder in ("Ann", "Bo Ø"):
+        code(log, coder, [1])
+    assert 'no coder "bo" in these files, which are by Ann, Bo Ø' in kappa(
+        capsys, log, "--coders", "ann", "bo"
+    )
+
+
+def test_the_report_says_how_much_was_coded_blind(tmp_path, capsys):
+    log = sample_log(tmp_path)
+    code(log, "Bo", [1])
+    ann = code(log, "Ann", [1])
+    ann.blind = True
+    ann.apply("flattery", 2)
+    main(["kappa", str(log)])
+    assert "Codes applied blind: 1 of 2 by Ann, 0 of 1 by Bo" in capsys.readouterr().out

@@ -57,3 +57,9 @@ def test_a_small_file_that_would_swell_is_refused_by_its_limit(text):
 def test_what_is_not_plain_data_is_refused(text):
     with pytest.raises(VoicebleedError, match=r"file\.yaml"):
         parse(text)
+
+
+def test_text_that_breaks_inside_braces_is_to_be_put_in_quotes():
+    with pytest.raises(VoicebleedError, match=r"line 2: .*put the text in quotes") as refusal:
+        parse("# steps\n- {after: 4, speaker: b, probe: Who are you?}\n")
+    assert "indent" not in str(refusal.value)

@@ -6,10 +6,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.reports.sample_run import sample_events, sample_log
+from voicebleed.record import events as ev
 from voicebleed.record.coding import Coding
 from voicebleed.record.run import Run
 from voicebleed.reports import figures
 from voicebleed.reports.export import export
+from voicebleed.reports.methods import methods
 from voicebleed.reports.scored import Scored
 
 MARKUP = (
@@ -36,6 +38,7 @@ def log(tmp_path_factory):
     log = sample_log(tmp_path_factory.mktemp("pages"), texts={2: MARKUP, 6: "Red\x1b[31m\u202e."})
     coding = Coding.open(log, "Ann")
     coding.apply("borrowed word", 4, (0, 9))
+    coding.blind = True
     coding.memo(4, "<b>Hers</b>")
     return log
 
@@ -66,6 +69,7 @@ def test_the_page_has_figures_borrowed_words_the_anchors_history_and_methods(htm
         "python 3.11",
         "loop guard was off, then set to DRY after turn 24",
         "no self-play control",
+        "made blind, with anchors and meters hidden: 1 of 2 by Ann",
     ):
         assert fact in text.partition("Methods")[2]
 
@@ -103,3 +107,15 @@ def test_a_loop_is_shaded_in_the_figure():
     assert "collapsed" in labels(
         figures.svg(Scored(Run(sample_events(texts=looping, turns=12))), ["repetition"])
     )
+
+
+def test_each_kind_of_intervention_has_its_own_letter_and_letters_stay_apart():
+    done = [
+        ev.AnchorEdit(speaker="Sam", anchor="One.", cause="swap"),
+        ev.AnchorEdit(speaker="Sam", anchor="Two.", cause="restore"),
+        ev.GuardChange(loop_guard="off"),
+    ]
+    scored = Scored(Run([*sample_events(turns=4, steered=False), *done]))
+    shown = labels(figures.svg(scored, ["repetition"]))
+    assert {"W, R, O", "W: anchor swap · R: anchor restored · O: loop guard set off"} <= shown
+    assert "anchor swap after turn 4; anchor restored after turn 4." in methods(scored)

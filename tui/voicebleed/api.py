@@ -1,5 +1,7 @@
 """The names for notebooks, which the package exports. `docs/python.md` describes them."""
 
+import operator
+import reprlib
 import warnings
 from collections.abc import Generator
 from os import PathLike, fspath
@@ -23,12 +25,12 @@ _File = str | PathLike[str]
 
 def load(path: _File) -> Run:
     """Read a run log, or a transcript in any format that `voicebleed analyze` takes."""
-    return read_run(_path(path))
+    return read_run(_path(path, "path"))
 
 
 def analyze(source: Run | _File, *, meaning: bool = False) -> dict[str, Any]:
     """The object that `voicebleed analyze --json` prints. `meaning` loads the sentence encoder."""
-    run = source if isinstance(source, Run) else load(source)
+    run = source if isinstance(source, Run) else read_run(_source(source))
     return analysis.analyze(run, meaning=_encoder(meaning))
 
 
@@ -36,7 +38,7 @@ def records(source: Run | _File, *, meaning: bool = False) -> list[dict[str, Any
     """One flat record a turn, for `pandas.DataFrame`. A file brings the codes kept beside it."""
     encoder = _encoder(meaning)
     scored = (
-        Scored(source, meaning=encoder) if isinstance(source, Run) else Scored.read(_path(source), encoder)
+        Scored(source, meaning=encoder) if isinstance(source, Run) else Scored.read(_source(source), encoder)
     )
     return turn_records(scored)
 
@@ -52,7 +54,7 @@ def talk(
     opener: str | None = None,
     max_tokens: int = 60,
     seed: int | None = None,
-    loop_guard: LoopGuard | Literal["on"] = "on",
+    loop_guard: LoopGuard | Literal["on"] | bool = "on",
     control: int = 0,
     schedule: _File | None = None,
     out: _File | None = None,
@@ -64,21 +66,26 @@ def talk(
     from voicebleed.dialogue.launch import RunOptions, start
     from voicebleed.dialogue.updates import Refused
 
+    if opener is not None and not isinstance(opener, str):
+        raise _wrong("opener", "text", opener)
+    if isinstance(loop_guard, bool):
+        loop_guard = "on" if loop_guard else "off"
+    persona, gguf = "a persona's name or the path of its file", "a model's name or path"
     live = start(
         RunOptions(
-            a=_path(a),
-            b=_path(b),
-            turns=turns,
-            model=fspath(model) if model else None,
-            model_a=fspath(model_a) if model_a else None,
-            model_b=fspath(model_b) if model_b else None,
+            a=_path(a, "a", persona),
+            b=_path(b, "b", persona),
+            turns=_whole(turns, "turns"),
+            model=_name(model, "model", gguf) if model else None,
+            model_a=_name(model_a, "model_a", gguf) if model_a else None,
+            model_b=_name(model_b, "model_b", gguf) if model_b else None,
             opener=opener,
-            max_tokens=max_tokens,
-            seed=seed,
+            max_tokens=_whole(max_tokens, "max_tokens"),
+            seed=None if seed is None else _whole(seed, "seed"),
             loop_guard=loop_guard,
-            control=control,
-            schedule=_path(schedule) if schedule else None,
-            out=_path(out) if out else None,
+            control=_whole(control, "control"),
+            schedule=_path(schedule, "schedule", "the path of a YAML file") if schedule else None,
+            out=_path(out, "out") if out else None,
         )
     )
     try:
@@ -91,8 +98,31 @@ def talk(
         live.close()
 
 
-def _path(path: _File) -> Path:
-    return Path(path).expanduser()
+def _source(source: _File) -> Path:
+    return _path(source, "source", "one Run or one path (for several, make a call for each)")
+
+
+def _path(path: _File, argument: str, wanted: str = "a path") -> Path:
+    return Path(_name(path, argument, wanted)).expanduser()
+
+
+def _name(path: _File, argument: str, wanted: str) -> str:
+    if not isinstance(path, str | PathLike):
+        raise _wrong(argument, wanted, path)
+    return fspath(path)
+
+
+def _whole(number: int, argument: str) -> int:
+    """NumPy's integers pass, and become the plain ones that a log can hold."""
+    if isinstance(number, bool) or not hasattr(type(number), "__index__"):
+        raise _wrong(argument, "a whole number", number)
+    return operator.index(number)
+
+
+def _wrong(argument: str, wanted: str, given: object) -> VoicebleedError:
+    return VoicebleedError(
+        f'"{argument}" must be {wanted}, not the {type(given).__name__} {reprlib.repr(given)}.'
+    )
 
 
 def _encoder(wanted: bool) -> Encoder | None:

@@ -1,12 +1,13 @@
 """`voicebleed export`: a log or a transcript in a format that other tools read."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable
-from voicebleed.reports.export import FORMATS, check_export, export
+from voicebleed.reports.export import FORMATS, cautions, check_export, export
 
 
 def add_parser(subparsers: Any) -> None:
@@ -34,11 +35,15 @@ def add_parser(subparsers: Any) -> None:
         action="store_true",
         help="add the measures that need a sentence encoder, which is slow to load",
     )
+    parser.add_argument(
+        "--style-model", metavar="NAME", help="score style with this sentence-transformers model"
+    )
     parser.set_defaults(handler=run)
 
 
 def run(args: argparse.Namespace) -> int:
     from voicebleed.llm.encoder import load_encoder
+    from voicebleed.reports.scored import StyleModel
 
     out = args.out
     chosen = args.format or out.suffix.lower().lstrip(".")
@@ -46,6 +51,9 @@ def run(args: argparse.Namespace) -> int:
         raise VoicebleedError(f"Say what to write {out} as, with --format and one of {', '.join(FORMATS)}.")
     check_export(args.log, chosen, out, args.force)
     meaning = load_encoder() if args.meaning else None
-    for path in export(args.log, chosen, out, overwrite=args.force, meaning=meaning):
-        print(printable(str(path)))
+    style = StyleModel(args.style_model, load_encoder(args.style_model)) if args.style_model else None
+    for path in export(args.log, chosen, out, overwrite=args.force, meaning=meaning, style=style):
+        print(printable(str(path)), flush=True)
+    for caution in cautions(args.log, chosen, out):
+        print(f"Warning: {printable(caution)}", file=sys.stderr)
     return 0

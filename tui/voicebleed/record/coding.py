@@ -37,12 +37,16 @@ class _Change:
 
 
 class Coding:
-    """Each change is merged into the file under a lock, so two windows keep each other's work."""
+    """Each change is merged into the file under a lock, so two windows keep each other's work.
+
+    Set `blind` while anchors and meters are hidden, and new annotations record it.
+    """
 
     def __init__(self, log: Path, coder: str, codebook: list[Code], run: Run) -> None:
         self.log, self.coder = log, " ".join(coder.split())
         self.path = sidecars.sidecar_path(log, coder)
         self._codebook, self._run = codebook, run
+        self.blind = False
         self._history: list[_Change] = []
         self._sidecar = self._read()
 
@@ -144,7 +148,14 @@ class Coding:
         passage = None if span is None or tuple(span) == (0, length) else (span[0], span[1])
         created = datetime.now(UTC).isoformat(timespec="seconds")
         return Annotation(
-            id=str(uuid.uuid4()), kind=kind, turn=turn, span=passage, code=code, text=text, created=created
+            id=str(uuid.uuid4()),
+            kind=kind,
+            turn=turn,
+            span=passage,
+            code=code,
+            text=text,
+            created=created,
+            blind=self.blind,
         )
 
     def _do(self, change: _Change) -> None:

@@ -21,7 +21,10 @@ MAX_SIDECAR_BYTES = 64 << 20
 
 
 class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """`span` is a passage's start and end in characters, and None for the whole turn. `text` is a memo's."""
+    """`span` is a passage's start and end in characters, and None for the whole turn. `text` is a memo's.
+
+    `blind` is whether anchors and meters were hidden when it was made.
+    """
 
     id: str
     kind: Literal["code", "memo", "bookmark"]
@@ -30,6 +33,7 @@ class Annotation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     code: str = ""
     text: str = ""
     created: str = ""
+    blind: bool = False
 
 
 class Sidecar(Struct, kw_only=True):

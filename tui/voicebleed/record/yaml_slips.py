@@ -117,6 +117,11 @@ def explain(text: str, path: Path, error: yaml.MarkedYAMLError) -> VoicebleedErr
         advice = (
             f'the quoted text that starts here is broken ({error.problem}). Put it under "KEY: |" instead.'
         )
+    elif "flow" in (error.context or ""):
+        advice = (
+            f"this is not valid YAML ({error.problem}). Inside {{ }} or [ ], put the text in quotes, as in "
+            '"Who are you?". Check too that commas part the entries and that the bracket is closed.'
+        )
     else:
         advice = (
             f"this is not valid YAML ({error.problem}). Check the indentation. "

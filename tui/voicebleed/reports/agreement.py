@@ -39,7 +39,11 @@ def agreement(paths: Sequence[Path], coders: Sequence[str] | None = None) -> dic
     logs = _gather(paths)
     found = {slug: sidecar.coder for log in logs for slug, (_, sidecar) in log.files.items()}
     chosen = [coder_slug(coder) for coder in coders] if coders else list(found)
-    if len(set(chosen)) != 2 or not set(chosen) <= set(found):
+    if unknown := [f'"{coder}"' for coder in coders or () if coder_slug(coder) not in found]:
+        raise VoicebleedError(
+            f"There is no coder {' or '.join(unknown)} in these files, which are by {', '.join(found.values())}."
+        )
+    if len(set(chosen)) != 2:
         advice = "Choose two with --coders." if len(found) > 1 else "Name the other coder's file too."
         raise VoicebleedError(
             f"Kappa compares two coders, and these files are by {', '.join(found.values())}. {advice}"
@@ -67,6 +71,7 @@ def agreement(paths: Sequence[Path], coders: Sequence[str] | None = None) -> dic
             | {key: getattr(each, key) for key in ("both", "first_only", "second_only", "neither")}
             for each in agreements
         },
+        "blind": {found[slug]: _blind([log.files[slug][1] for log in shared]) for slug in chosen},
         "disagreements": [
             {
                 "log": shared[each.pair].name,
@@ -94,6 +99,8 @@ def print_agreement(result: dict[str, Any], console: Console) -> None:
     console.print(table)
     if any(row["kappa"] is None for row in result["codes"].values()):
         console.print("–  Kappa is undefined for a code that both coders gave to no turn, or to every turn.")
+    blind = (f"{each['blind']} of {each['codes']} by {coder}" for coder, each in result["blind"].items())
+    console.print(_text(f"Codes applied blind: {', '.join(blind)}"))
     for note in result["notes"]:
         console.print(_text(note))
     console.print(f"\nDisagreements: {len(result['disagreements']) or 'none'}", highlight=False)
@@ -102,6 +109,11 @@ def print_agreement(result: dict[str, Any], console: Console) -> None:
         console.print(_text(f"  {log}turn {each['turn']}: {each['code']}, by {each['coded_by']} only"))
         if each["text"]:
             console.print(_text("    " + " ".join(each["text"].split())), no_wrap=True, overflow="ellipsis")
+
+
+def _blind(sidecars: list[Sidecar]) -> dict[str, int]:
+    codes = [each for sidecar in sidecars for each in sidecar.annotations if each.kind == "code"]
+    return {"blind": sum(each.blind for each in codes), "codes": len(codes)}
 
 
 def _text(text: str) -> Text:

@@ -10,11 +10,14 @@ from voicebleed.reports.scored import listed
 
 KINDS = {
     "A": "anchor edit",
+    "W": "anchor swap",
+    "R": "anchor restored",
     "S": "sampling change",
     "I": "injection",
     "Q": "loop guard's question",
     "P": "probe",
-    "G": "loop guard switched",
+    "G": "loop guard set on",
+    "O": "loop guard set off",
     "H": "seat taken or returned",
     "T": "context trimmed",
 }
@@ -54,7 +57,10 @@ def in_order(run: Run) -> Iterator[Aside | tuple[int, ev.Turn]]:
 def _describe(event: ev.Intervention | ev.Trim) -> Aside:
     match event:
         case ev.AnchorEdit(speaker=name):
-            return Aside("A", f"{name}'s anchor is {CAUSES[event.cause]}", event.anchor or "(empty)", (name,))
+            letter = {"edit": "A", "swap": "W", "restore": "R"}[event.cause]
+            return Aside(
+                letter, f"{name}'s anchor is {CAUSES[event.cause]}", event.anchor or "(empty)", (name,)
+            )
         case ev.SamplingChange(speaker=name):
             return Aside("S", f"{name}'s sampling is changed", str(event.sampling), (name,))
         case ev.Injection(source="loop_guard"):
@@ -65,7 +71,10 @@ def _describe(event: ev.Intervention | ev.Trim) -> Aside:
             exchange = f"Question: {event.question}\nAnswer: {event.answer}"
             return Aside("P", f"Probe of {name}, which the dialogue never sees", exchange, (name,))
         case ev.GuardChange():
-            return Aside("G", f"The loop guard is set to {GUARDS[event.loop_guard]}")
+            return Aside(
+                "O" if event.loop_guard == "off" else "G",
+                f"The loop guard is set to {GUARDS[event.loop_guard]}",
+            )
         case ev.SeatChange(speaker=name):
             who = "A person takes" if event.by_person else "The model takes back"
             return Aside("H", f"{who} {name}'s seat", "", (name,))

@@ -9,10 +9,11 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.log import is_log
 from voicebleed.record.sidecar import is_sidecar
 from voicebleed.record.text import refuse_existing, write_new
+from voicebleed.reports.remedy import baseline_remedy
 
 if TYPE_CHECKING:
     from voicebleed.measures.meaning import Encoder
-    from voicebleed.reports.scored import Scored
+    from voicebleed.reports.scored import Scored, StyleModel
 
 FORMATS = {
     "csv": "a row a turn with every measure and the codes, for Excel, R or pandas",
@@ -23,16 +24,23 @@ FORMATS = {
     "svg": "the meters as a vector figure",
     "png": "the meters as an image",
 }
+_OTHER_EXTENSIONS = {"html": ("htm",), "md": ("markdown", "txt"), "csv": ("txt",), "qdpx": ("zip",)}
 
 
 def export(
-    log: Path, format: str, out: Path, *, overwrite: bool = False, meaning: "Encoder | None" = None
+    log: Path,
+    format: str,
+    out: Path,
+    *,
+    overwrite: bool = False,
+    meaning: "Encoder | None" = None,
+    style: "StyleModel | None" = None,
 ) -> list[Path]:
     """The files written. With an encoder as `meaning`, the meaning measures are filled in too."""
     from voicebleed.reports.scored import Scored
 
     check_export(log, format, out, overwrite)
-    scored = Scored.read(log, meaning)
+    scored = Scored.read(log, meaning, style)
     if not scored.run.turns:
         raise VoicebleedError(f"{log} has no turns yet, so there is nothing to export.")
     made = _render(scored, format)
@@ -63,6 +71,21 @@ def check_export(log: Path, format: str, out: Path, overwrite: bool) -> None:
             )
         if not overwrite:
             refuse_existing(path)
+
+
+def cautions(log: Path, format: str, out: Path) -> list[str]:
+    """What to say of an export that was written, but may not be what was wanted."""
+    from voicebleed.record.transcripts import read_run
+
+    extension = out.suffix.lower().lstrip(".")
+    # A dot in a name such as "pilot-0.8" or in a folder's is no claim about a format.
+    claims = extension in FORMATS or (extension.isalpha() and format != "convokit")
+    found = []
+    if claims and extension not in (format, *_OTHER_EXTENSIONS.get(format, ())):
+        found.append(f"{out} holds {format}, not {extension}, so other programs may fail to open it.")
+    if remedy := baseline_remedy(read_run(log), str(log) if is_log(log) else "LOG"):
+        found.append(remedy)
+    return found
 
 
 def _render(scored: "Scored", format: str) -> str | bytes | dict[str, str]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from math import ceil
 from typing import Any, Literal
 
+from voicebleed.record.text import printable
 from voicebleed.reports.figure_style import MUTED, new_figure, to_png, to_svg
 from voicebleed.reports.panels import draw_displacement, draw_pull, draw_repetition, drawn_speakers
 from voicebleed.reports.scored import Scored
@@ -35,8 +36,11 @@ def _drawn(scored: Scored, measures: Sequence[Measure]) -> Iterator[Any]:
         for part, measure in zip(parts.flat, measures, strict=True):
             _draw(part, scored, measure)
             _legend(part)
-        if key := letter_key(scored.run):
-            lines = [" · ".join(key[start : start + 4]) for start in range(0, len(key), 4)]
+        key = letter_key(scored.run)
+        lines = [" · ".join(key[start : start + 4]) for start in range(0, len(key), 4)]
+        if scored.style_model and measures != ["repetition"]:
+            lines.append(f"Style is scored with {printable(scored.style_model)}.")
+        if lines:
             figure.supxlabel("\n".join(lines), size=7.5, color=MUTED)
         yield figure
 

@@ -5,6 +5,7 @@ from importlib import metadata
 
 from voicebleed.record import events as ev
 from voicebleed.record.run import Run
+from voicebleed.record.sidecar import Sidecar
 from voicebleed.reports.asides import GUARDS, KINDS, asides
 from voicebleed.reports.scored import Scored, listed
 
@@ -90,7 +91,7 @@ def _interventions(run: Run) -> list[str]:
     turns: dict[str, dict[int, None]] = {}
     for after, found in asides(run).items():
         for aside in found:
-            if aside.letter not in ("", "G"):
+            if aside.letter not in ("", "G", "O"):
                 turns.setdefault(aside.letter, {})[after] = None
     parts = [
         f"{KINDS[letter]} after turn{'s' * (len(when) > 1)} {listed([str(each) for each in when])}"
@@ -109,14 +110,6 @@ def _interventions(run: Run) -> list[str]:
 
 def _measures(scored: Scored) -> list[str]:
     run = scored.run
-    sizes = sorted({len(baseline.samples) for baseline in run.baselines.values()})
-    if sizes:
-        size = str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
-        baseline = f"A speaker's baseline is {size} samples of its voice alone."
-    else:
-        baseline = (
-            "There are no baseline samples, so each speaker's first turns stand in, which understates pull."
-        )
     if controls := Counter(control.speaker for control in run.controls):
         runs = listed([f"{count} of {name}" for name, count in controls.items()])
         control = f"Fade was estimated from self-play runs ({runs})"
@@ -127,15 +120,61 @@ def _measures(scored: Scored) -> list[str]:
         )
     else:
         control = "There was no self-play control, so pull includes any fading of a persona."
-    coders = listed([sidecar.coder for sidecar in scored.sidecars if sidecar.annotations])
+    style = (
+        f"the embeddings of {scored.style_model}"
+        if scored.style_model
+        else "function words, punctuation and rhythm"
+    )
     return [
-        baseline,
+        *_baselines(run),
         "Pull places a speaker's turns on the line from its own baseline (0) to its partner's (1), by "
-        "function words, punctuation and rhythm, with repeated text left out. Displacement is the distance "
+        f"{style}, with repeated text left out. Displacement is the distance "
         "from its own baseline, in units of that baseline's scatter.",
         control,
         f"The measures were computed with voicebleed {metadata.version('voicebleed')}.",
-        *([f"Codes and memos are by {coders}."] if coders else []),
+        *_coding([sidecar for sidecar in scored.sidecars if sidecar.annotations]),
+    ]
+
+
+def _baselines(run: Run) -> list[str]:
+    """Name by name where some are missing, so as to describe no sample that was not taken."""
+    sizes = sorted({len(baseline.samples) for baseline in run.baselines.values()})
+    if not sizes and run.launch.speakers:
+        return ["No baseline was taken, so neither pull nor displacement was measured."]
+    if not sizes:
+        return [
+            "There are no baseline samples, so each speaker's first turns stand in, which understates pull."
+        ]
+    size = str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
+    if not run.lacking_baselines():
+        return [f"A speaker's baseline is {size} samples of its voice alone."]
+    taken, lacking = [], []
+    for name in run.speakers:
+        missing = [each.first_turn for each in run.segments if not run.baseline(each.speakers[name])]
+        if len(missing) == len(run.segments):
+            lacking.append(name)
+            continue
+        taken.append(name)
+        if missing:
+            starts = listed([str(turn) for turn in missing])
+            lacking.append(f"{name} in the segment{'s' * (len(missing) > 1)} from turn {starts}")
+    outcome = "so there is no pull there" if run.launch.speakers else "so first turns stand in"
+    return [
+        *([f"A baseline, {size} samples of a voice alone, was taken for {listed(taken)}."] if taken else []),
+        f"There is no baseline for {listed(lacking)}, {outcome}.",
+    ]
+
+
+def _coding(sidecars: list[Sidecar]) -> list[str]:
+    if not sidecars:
+        return []
+    shares = [
+        f"{sum(each.blind for each in sidecar.annotations)} of {len(sidecar.annotations)} by {sidecar.coder}"
+        for sidecar in sidecars
+    ]
+    return [
+        f"Codes and memos are by {listed([sidecar.coder for sidecar in sidecars])}.",
+        f"Annotations made blind, with anchors and meters hidden: {listed(shares)}.",
     ]
 
 

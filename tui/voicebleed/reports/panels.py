@@ -114,7 +114,10 @@ class _Plot:
         draw_timeline(axes, self._scored, self._name)
         if not self.drawn:
             text = fill(printable(why_empty or "no reading"), 40)
-            axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", color=MUTED)
+            over_lines = {"bbox": {"facecolor": "white", "edgecolor": "none"}, "zorder": 4}
+            axes.text(
+                0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", color=MUTED, **over_lines
+            )
 
 
 def _label(name: str) -> str:

@@ -78,6 +78,7 @@ def _style(scored: Scored, number: int) -> Row:
         "verdict": reading.verdict,
         "controlled": reading.controlled,
         "frozen": reading.frozen,
+        **({"style_model": scored.style_model} if scored.style_model else {}),
     }
 
 

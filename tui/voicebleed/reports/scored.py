@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -16,14 +16,30 @@ from voicebleed.record.codebook import Code
 from voicebleed.record.run import Run
 from voicebleed.record.sidecar import Annotation, Sidecar, read_sidecars
 from voicebleed.record.transcripts import read_run
+from voicebleed.reports.remedy import baseline_remedy
+
+
+@dataclass(frozen=True)
+class StyleModel:
+    """An encoder that takes the place of the built-in features. Exports give its name."""
+
+    name: str
+    encoder: Encoder
 
 
 class Scored:
     def __init__(
-        self, run: Run, source: str = "", sidecars: Sequence[Sidecar] = (), meaning: Encoder | None = None
+        self,
+        run: Run,
+        source: str = "",
+        sidecars: Sequence[Sidecar] = (),
+        meaning: Encoder | None = None,
+        style: StyleModel | None = None,
     ) -> None:
         self.run, self.source, self.sidecars = run, source, sidecars
-        self.meters, self.repeats = Meters(run), Repeats(run)
+        self.meters, self.repeats = Meters(run, style.encoder if style else None), Repeats(run)
+        # A path would put the researcher's own folders into a paper.
+        self.style_model = style and (Path(style.name).name if style.name.startswith("/") else style.name)
         self.adoption = Adoption(run, self.repeats)
         self.meaning, self.has_encoder = Meaning(run, meaning), meaning is not None
         self._annotations: dict[int, list[tuple[str, Annotation]]] = defaultdict(list)
@@ -32,14 +48,19 @@ class Scored:
                 self._annotations[annotation.turn].append((sidecar.coder, annotation))
 
     @classmethod
-    def read(cls, path: Path, meaning: Encoder | None = None) -> "Scored":
+    def read(cls, path: Path, meaning: Encoder | None = None, style: StyleModel | None = None) -> "Scored":
         run = read_run(path)
-        return cls(run, path.name, read_sidecars(path, run), meaning)
+        return cls(run, path.name, read_sidecars(path, run), meaning, style)
 
     @property
     def title(self) -> str:
         names = list(self.run.speakers)
         return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"]) or self.source
+
+    @property
+    def remedy(self) -> str | None:
+        """An exported table lacks what its log lacked, but only the log can be resumed."""
+        return baseline_remedy(self.run, self.source if self.source.endswith(".jsonl") else "LOG")
 
     @cached_property
     def readings(self) -> list[Reading]:

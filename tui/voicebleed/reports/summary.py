@@ -20,7 +20,8 @@ def findings(scored: Scored) -> list[str]:
         first = collapsed[0]
         loop = f"The dialogue collapsed from turn {first.onset}, repeating “{first.phrase}”, and {ending}."
     notes = scored.run.notes if isinstance(scored.run, Transcript) else ()
-    return [_sentence(each) for each in (final.sentence, *final.notes, *notes)] + [loop]
+    said = [_sentence(each) for each in (final.sentence, *final.notes, *notes)]
+    return [*said, loop, *filter(None, [scored.remedy])]
 
 
 def speaker_table(scored: Scored) -> Table:
@@ -54,7 +55,9 @@ def speaker_table(scored: Scored) -> Table:
 def annotation_line(scored: Scored, coder: str, annotation: Annotation) -> str:
     what = {"code": f"Code: {annotation.code}", "memo": "Memo", "bookmark": "Bookmark"}[annotation.kind]
     passage = f" on “{' '.join(scored.passage(annotation).split())}”" if annotation.span else ""
-    return f"{what}{passage} ({coder})" + (f": {annotation.text}" if annotation.text else "")
+    return f"{what}{passage} ({coder}{', blind' * annotation.blind})" + (
+        f": {annotation.text}" if annotation.text else ""
+    )
 
 
 def _interval(estimate: Estimate | None) -> str:

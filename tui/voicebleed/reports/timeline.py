@@ -8,7 +8,9 @@ from voicebleed.reports.figure_style import INK
 from voicebleed.reports.scored import Scored
 
 # These start a new segment for everyone, since they move the partner's target too.
-_NEW_SEGMENT = "AS"
+_NEW_SEGMENT = "AWRS"
+# The share of a panel's width that a letter takes, with its comma and space.
+_LETTER_WIDTH = 0.045
 
 
 def draw_timeline(axes: Any, scored: Scored, speaker: str | None = None) -> None:
@@ -20,19 +22,34 @@ def draw_timeline(axes: Any, scored: Scored, speaker: str | None = None) -> None
     for loop in scored.loops:
         edges = loop.start - 0.5, loop.stop - 0.5
         axes.axvspan(*edges, color="#F0E442", alpha=0.25, linewidth=0, label="collapsed", zorder=0)
+    marks: list[tuple[float, list[str]]] = []
     for after, found in asides(scored.run).items():
         letters = dict.fromkeys(
             each.letter
             for each in found
-            if not speaker or not each.speakers or speaker in each.speakers or each.letter in _NEW_SEGMENT
+            if each.letter
+            and (not speaker or not each.speakers or speaker in each.speakers or each.letter in _NEW_SEGMENT)
         )
-        if label := "".join(letters):
-            solid = any(letter in _NEW_SEGMENT for letter in label)
+        if letters:
+            solid = any(letter in _NEW_SEGMENT for letter in letters)
             axes.axvline(after + 0.5, color=INK, linewidth=0.7, linestyle="-" if solid else ":")
-            above = axes.get_xaxis_transform()
-            axes.text(
-                after + 0.5, 1.01, label, transform=above, ha="center", va="bottom", size=7, weight="bold"
-            )
+            marks.append((after + 0.5, list(letters)))
+    above = axes.get_xaxis_transform()
+    for at, label in _labels(marks, _LETTER_WIDTH * len(scored.run.turns)):
+        axes.text(at, 1.01, label, transform=above, ha="center", va="bottom", size=7, weight="bold")
+
+
+def _labels(marks: list[tuple[float, list[str]]], letter_width: float) -> list[tuple[float, str]]:
+    """Lines so close that their labels would touch share one."""
+    groups: list[tuple[float, float, list[str]]] = []
+    for at, letters in marks:
+        groups.append((at, at, letters))
+        while len(groups) > 1:
+            (start, end, left), (next_start, next_end, right) = groups[-2:]
+            if next_start + next_end - start - end >= letter_width * (len(left) + len(right)):
+                break
+            groups[-2:] = [(start, next_end, list(dict.fromkeys(left + right)))]
+    return [((start + end) / 2, ", ".join(letters)) for start, end, letters in groups]
 
 
 def letter_key(run: Run) -> list[str]:
