@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 
 from tests.scripted import scripted_run
-from tests.ui.driving import replaying, using, watching
-from tests.ui.recordings import LINES, steered_log
+from tests.ui.driving import SMALL, options, replaying, using, watching
+from tests.ui.recordings import LINES, LOOP, recording, steered_log, write
 from voicebleed.ui.screens.chooser import ChooserScreen
+from voicebleed.ui.screens.compare import CompareScreen
 
 
 def bound(screen):
@@ -72,3 +74,46 @@ async def test_no_color_leaves_no_colour_and_speakers_still_differ(tmp_path, mon
         assert user.style_of("csv").underline
         assert "● Maud" in user.text
         assert "◆ Sam" in user.text
+
+
+async def test_a_persona_keeps_its_own_model_when_the_default_is_left_selected(tmp_path, monkeypatch):
+    (persona := tmp_path / "ann.yaml").write_text("anchor: Be Ann.\nmodel: smollm2-135m\n")
+    monkeypatch.setattr("voicebleed.ui.screens.chooser.list_personas", lambda: [persona])
+
+    def start(a, b, model):
+        return scripted_run(tmp_path, LINES, a=a, b=b, model=model, turns=1)
+
+    async with using(ChooserScreen(start)) as user:
+        assert "on its own model, smollm2-135m" in user.text
+        await user.press("s")
+        await user.see(" LIVE  smollm2-135m")
+
+
+async def test_an_export_from_the_palette_uses_the_style_model(tmp_path, monkeypatch):
+    def letters(texts):
+        rows = np.array([[text.count(letter) + 0.1 for letter in "aeiou.!"] for text in texts])
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+    monkeypatch.setattr("voicebleed.llm.encoder.load_encoder", {"letters": letters}.get)
+    async with replaying(steered_log(tmp_path), style_model="letters") as user:
+        await user.press("x", "down", "enter", "enter")
+        await user.until(lambda: "Exported" in user.notices)
+    assert "the embeddings of letters" in (tmp_path / "pilot.md").read_text()
+
+
+async def test_a_small_screen_has_the_whole_repeated_phrase_and_says_uncontrolled_once(tmp_path):
+    async with replaying(write(tmp_path / "a.jsonl", recording([*LINES[:2], *[LOOP] * 5])), SMALL) as user:
+        phrase = user.screen.board.scores.reading(7).collapse.phrase
+        assert f"“{phrase}”" in " ".join(user.text.split())
+        assert user.text.count("uncontrolled") == 1
+
+
+async def test_unrelated_logs_are_compared_as_such_with_displacement_on_a_small_screen(tmp_path):
+    logs = [
+        write(tmp_path / f"{seed}.jsonl", recording(texts, id=str(seed), seed=seed))
+        for seed, texts in enumerate((LINES, LINES[::-1]))
+    ]
+    async with using(CompareScreen(*logs, options()), size=SMALL) as user:
+        assert "They share no turn" in user.text
+        assert "seed 0" in user.text and "original" not in user.text
+        assert (user.text.count("displ"), user.text.count("uncontrolled")) == (4, 2)

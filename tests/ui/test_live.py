@@ -1,10 +1,12 @@
+import threading
 from functools import partial
 
 import pytest
 
-from tests.scripted import ScriptedEngine, scripted_run
+from tests.scripted import ScriptedEngine, babble, scripted_run
 from tests.ui.driving import SMALL, at_rest, options, using, watching
 from tests.ui.recordings import LINES, LOOP
+from voicebleed.cli.tui import parting_words
 from voicebleed.dialogue.launch import RunOptions, resume, start
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.log import read_log
@@ -100,7 +102,7 @@ async def test_loading_shows_progress_and_a_failure_ends_the_app_with_its_messag
 async def test_a_loop_is_named_with_what_the_guard_did_and_the_warning_clears(tmp_path):
     replies = [*LINES[:2], *[LOOP] * 5, *LINES[2:]]
     async with watching(tmp_path, replies, (160, 70), steps=7, loop_guard="both") as user:
-        assert "COLLAPSED  since turn 4: “Farewell then" in user.text
+        assert "COLLAPSED  looping since turn 4: “Farewell then" in user.text
         assert "¿ Loop guard's question to both" in user.text
         assert "turn 7 · DRY · ↻" in user.text
         assert user.style_of("Farewell then").italic
@@ -130,3 +132,41 @@ async def test_a_fork_is_carried_on_live_without_the_later_edit_and_compared(tmp
     parent, branch = map(read_log, user.app.logs)
     assert "Be brief." in parent.prompt(4)
     assert "Be brief." not in branch.prompt(4)
+
+
+async def test_quitting_says_that_a_probe_was_dropped_but_not_one_that_was_answered(tmp_path):
+    async with watching(tmp_path, LINES) as user:
+        await user.type("pAnswered?", "<enter>")
+        await at_rest(user, 0)
+        user.live.engines[0].gate.clear()
+        await user.press("n")
+        await user.see("▌")
+        await user.type("pWho are you?", "<enter>")
+        await user.press("q")
+    assert list(parting_words(user.app)) == [
+        "The probe of Maud was not answered, and is not in the log: Who are you?",
+        f"Log: {user.live.path}",
+    ]
+
+
+async def test_baselines_left_at_the_turn_limit_are_named_and_quitting_gives_the_remedy(tmp_path):
+    quit_, edited = threading.Event(), "Be slow to sample."
+
+    def reply(job):
+        if job.anchor == edited:
+            quit_.wait()
+        return babble(job)
+
+    async with watching(tmp_path, reply, steps=2, turns=2) as user:
+        await user.type("b", "<ctrl+l>", edited, "<ctrl+s>")
+        await user.see(" BASELINES  turn 2/2")
+        await user.press("y", "enter")
+        assert "The run is at its turn limit" in user.text
+        await user.press("escape", "q")
+    quit_.set()
+    *_, remedy = parting_words(user.app)
+    assert remedy.endswith(f"voicebleed run --resume {user.live.path} --turns 2")
+    for _ in resume(user.live.path, 2, make_engine=ScriptedEngine).updates(watched=False):
+        pass
+    assert list(parting_words(user.app)) == [f"Log: {user.live.path}"]
+    assert len(read_log(user.live.path).turns) == 2

@@ -66,7 +66,7 @@ async def test_replay(size, looks):
             await user.press(key)
             looks(user, name)
             await user.press("escape")
-        await user.press("home")
+        await user.press("0")
         looks(user, "start")
 
 
@@ -106,10 +106,21 @@ async def test_live(size, looks, tmp_path, monkeypatch):
         await user.until(lambda: "Between turns" not in user.text)
         await user.settle()
         looks(user, "paused")
-        for keys, name in {("i",): "inject", ("r",): "restore", ("s", "enter"): "sampling"}.items():
+        for keys, name in {
+            ("i",): "inject",
+            ("w",): "swap",
+            ("r",): "restore",
+            ("s", "enter"): "sampling",
+        }.items():
             await user.press(*keys)
             looks(user, name)
             await user.press("escape")
+        await user.press("y", "enter")
+        await user.type("Fog tonight.", "<enter>", "And")
+        await user.see("A person takes")
+        await user.until(lambda: user.app.screen_stack[-2].board.status.activity == "paused")
+        await user.settle()
+        looks(user, "seat")
 
 
 async def test_compare(size, looks):

@@ -48,7 +48,9 @@ async def test_the_persona_file_changes_only_when_it_is_saved_to(tmp_path):
     async with watching(tmp_path, b=friend_file(tmp_path)) as user:
         await user.press("b", "ctrl+l")
         await user.type("Be Sam.")
-        await user.press("ctrl+o")
+        await user.press("ctrl+o", "escape")
+        assert load_persona(tmp_path / "friend.yaml").anchor == FRIEND
+        await user.press("ctrl+o", "enter")
     assert load_persona(tmp_path / "friend.yaml").anchor.strip() == "Be Sam."
     assert done(user) == []
 
@@ -97,7 +99,7 @@ async def test_every_intervention_is_logged_shown_and_marked_on_the_meters(tmp_p
         await user.press("tab", "tab", "enter", "n")
         await at_rest(user, 2)
         await user.type("pWho are you?")
-        await user.press("enter", "w", "n")
+        await user.press("enter", "w", "enter", "n")
         await at_rest(user, 3)
         await user.press("r", "enter", "s", "enter")
         await user.type("0,3")
@@ -109,6 +111,7 @@ async def test_every_intervention_is_logged_shown_and_marked_on_the_meters(tmp_p
         for words in ("» Injected to Sam", "Q: Who are you?", "⇄ Sam's anchor swapped", "temperature 0.3"):
             assert words in user.text
         assert set("»?⇄↩≈⊘") <= set(user.screen.meters.text)
+        assert "⊙ Loop guard: DRY" in user.text
         await user.press("S", "enter")
     injection, probe, *swap, restore, sampling, off, on = done(user)
     assert (injection.to, injection.text, probe.speaker) == (("Sam",), "Rain.", "Maud")
@@ -135,8 +138,67 @@ async def test_a_person_can_take_a_seat_and_hand_it_back(tmp_path):
         await user.press("enter")
         await at_rest(user, 2)
         assert "turn 2 · typed by a person" in user.text
-        await user.press("Y", "n", "n")
+        await user.press("escape", "Y", "n", "n")
         await at_rest(user, 4)
     turns = read_log(user.live.path).turns
     assert [turn.by_person for turn in turns] == [False, True, False, False]
     assert turns[1].text == "Quite so."
+
+
+async def test_typing_ahead_in_a_seat_fires_no_command_and_waits_for_its_turn(tmp_path):
+    async with watching(tmp_path, LINES) as user:
+        user.live.engines[0].gate.clear()
+        await user.press("space")
+        await user.see("▌")
+        await user.type("y", "<down>", "<enter>", "well, quite", "<enter>", "we shall", "<enter>", "lastly")
+        assert "Waiting for your turn: well, quite" in user.text
+        user.live.engines[0].gate.set()
+        await at_rest(user, 5)
+        assert user.screen.focused.text == "lastly"
+        await user.press("escape")
+        assert "Your seat" not in user.text
+    assert [turn.text for turn in read_log(user.live.path).turns[1::2]] == ["well, quite", "we shall"]
+    assert done(user) == [ev.SeatChange(speaker="Sam", by_person=True)]
+
+
+async def test_a_refused_turn_comes_back_into_the_box_with_those_typed_after_it(tmp_path):
+    async with watching(tmp_path, LINES) as user:
+        await user.press("y", "down", "enter")
+        await user.paste("long " * 5000)
+        await user.type("<enter>", "short", "<enter>", "<escape>")
+        await user.press("n")
+        await user.see("Your turn, as Sam")
+        assert user.screen.focused.text.endswith("long long\nshort")
+    assert len(read_log(user.live.path).turns) == 1
+
+
+async def test_a_turn_entered_early_is_not_lost_to_handing_back_or_quitting(tmp_path):
+    async with watching(tmp_path, LINES) as user:
+        await user.press("y", "down", "enter")
+        await user.type("Not yet.", "<enter>", "<escape>")
+        await user.press("Y", "y", "down", "enter")
+        assert user.screen.focused.text == "Not yet."
+        await user.press("enter", "escape", "q")
+    assert user.app.left_undone() == ["Your turn had not come, so this is not in the log: Not yet."]
+
+
+async def test_stray_typing_swaps_nothing(tmp_path):
+    async with watching(tmp_path) as user:
+        await user.type("well quite")
+        assert "Swap the anchors?" in user.text
+        await user.press("escape")
+    assert done(user) == []
+
+
+async def test_saving_to_a_persona_shows_what_would_change_in_the_file(tmp_path):
+    async with watching(tmp_path, b=friend_file(tmp_path)) as user:
+        await user.press("b", "ctrl+o")
+        assert "already has this anchor" in user.notices
+        await user.press("escape", "w", "enter")
+        await at_rest(user, 0)
+        await user.press("b")
+        assert "No changes." in user.text
+        await user.press("ctrl+o")
+        assert "friend.yaml" in user.text
+        assert "[−Sam, a friendly" in user.text
+    assert load_persona(tmp_path / "friend.yaml").anchor == FRIEND

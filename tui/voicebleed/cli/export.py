@@ -43,7 +43,7 @@ def add_parser(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from voicebleed.llm.encoder import load_encoder
-    from voicebleed.reports.scored import StyleModel
+    from voicebleed.measures.samples import StyleModel
 
     out = args.out
     chosen = args.format or out.suffix.lower().lstrip(".")

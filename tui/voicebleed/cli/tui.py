@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,9 @@ from voicebleed.cli.flags import add_run_flags, open_run, run_options
 from voicebleed.dialogue.launch import RunOptions, start
 from voicebleed.record.codebook import load_codebook
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.log import read_log
 from voicebleed.record.text import printable
+from voicebleed.reports.remedy import baseline_remedy
 from voicebleed.ui.options import ViewOptions
 
 # Textual takes most of a second to import, which --help and a mistyped flag should not wait for.
@@ -87,11 +90,20 @@ def _run(args: argparse.Namespace) -> int:
     signalled = _watch(app)
     # A terminal that has hung up takes no more output.
     with suppress(OSError):
-        for log in filter(Path.exists, app.logs):
-            print(f"Log: {printable(str(log))}", flush=True)
+        for line in parting_words(app):
+            print(printable(line), flush=True)
     if app.failure:
         raise app.failure
     return 128 + signalled if signalled else app.return_code or 0
+
+
+def parting_words(app: VoicebleedApp) -> Iterator[str]:
+    yield from app.left_undone()
+    for log in filter(Path.exists, app.logs):
+        yield f"Log: {log}"
+        with suppress(VoicebleedError):
+            if remedy := baseline_remedy(read_log(log), str(log)):
+                yield remedy
 
 
 def _view_options(args: argparse.Namespace) -> ViewOptions:

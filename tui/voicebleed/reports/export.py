@@ -13,7 +13,8 @@ from voicebleed.reports.remedy import baseline_remedy
 
 if TYPE_CHECKING:
     from voicebleed.measures.meaning import Encoder
-    from voicebleed.reports.scored import Scored, StyleModel
+    from voicebleed.measures.samples import StyleModel
+    from voicebleed.reports.scored import Scored
 
 FORMATS = {
     "csv": "a row a turn with every measure and the codes, for Excel, R or pandas",

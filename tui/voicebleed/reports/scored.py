@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -12,19 +12,12 @@ from voicebleed.measures.meaning import Encoder, Meaning
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Reading
 from voicebleed.measures.repeats import Repeats
+from voicebleed.measures.samples import StyleModel
 from voicebleed.record.codebook import Code
 from voicebleed.record.run import Run
 from voicebleed.record.sidecar import Annotation, Sidecar, read_sidecars
 from voicebleed.record.transcripts import read_run
 from voicebleed.reports.remedy import baseline_remedy
-
-
-@dataclass(frozen=True)
-class StyleModel:
-    """An encoder that takes the place of the built-in features. Exports give its name."""
-
-    name: str
-    encoder: Encoder
 
 
 class Scored:
@@ -37,9 +30,11 @@ class Scored:
         style: StyleModel | None = None,
     ) -> None:
         self.run, self.source, self.sidecars = run, source, sidecars
-        self.meters, self.repeats = Meters(run, style.encoder if style else None), Repeats(run)
-        # A path would put the researcher's own folders into a paper.
-        self.style_model = style and (Path(style.name).name if style.name.startswith("/") else style.name)
+        if style and style.name.startswith("/"):
+            # A path would put the researcher's own folders into a paper.
+            style = replace(style, name=Path(style.name).name)
+        self.meters, self.repeats = Meters(run, style), Repeats(run)
+        self.style_model = style.name if style else None
         self.adoption = Adoption(run, self.repeats)
         self.meaning, self.has_encoder = Meaning(run, meaning), meaning is not None
         self._annotations: dict[int, list[tuple[str, Annotation]]] = defaultdict(list)

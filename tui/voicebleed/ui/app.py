@@ -41,6 +41,7 @@ class VoicebleedApp(App[None]):
         self.logs: list[Path] = []
         self.failure: VoicebleedError | None = None
         self._first, self._options = first, options
+        self._live_screens = [first] if isinstance(first, LiveScreen) else []
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -68,9 +69,12 @@ class VoicebleedApp(App[None]):
 
     def close_runs(self) -> None:
         """Safe from any thread, and more than once."""
-        for screen in (self._first, *self.screen_stack):
-            if isinstance(screen, LiveScreen):
-                screen.live.close()
+        for screen in self._live_screens:
+            screen.live.close()
+
+    def left_undone(self) -> list[str]:
+        """Sentences on what closing the runs cut short."""
+        return [sentence for screen in self._live_screens for sentence in screen.left_undone()]
 
     async def action_quit(self) -> None:
         self.close_runs()
@@ -84,6 +88,7 @@ class VoicebleedApp(App[None]):
             route.live.close()
             self.on_failed(routes.Failed(error))
             return
+        self._live_screens.append(screen)
         await (self.switch_screen if isinstance(self.screen, RunScreen) else self.push_screen)(screen)
 
     async def on_go_replay(self, route: routes.GoReplay) -> None:

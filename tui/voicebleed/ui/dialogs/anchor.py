@@ -11,8 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
 
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.personas import save_anchor
+from voicebleed.record.personas import load_persona, save_anchor
 from voicebleed.record.settings import Speaker
+from voicebleed.ui.dialogs.confirm import Confirm
 from voicebleed.ui.dialogs.dialog import Dialog
 from voicebleed.ui.drawing.diff import word_diff
 from voicebleed.ui.drawing.lines import BOLD, counted, plain, wrap
@@ -93,9 +94,28 @@ class AnchorEditor(Dialog[str]):
         self._box.replace(self._speaker.anchor, (0, 0), self._box.document.end)
 
     def action_save_persona(self) -> None:
-        path = self._speaker.persona_file or ""
-        if self.attempt(lambda: save_anchor(path, self._box.text)):
-            self.notify(f"Saved to {path}. ctrl+s applies it to this run.")
+        self.attempt(self._offer_to_save)
+
+    def _offer_to_save(self) -> None:
+        """The file is read again: the run's anchor may have been swapped or edited since, and so may the file."""
+
+        def change(inks: Inks, width: int) -> list[Text]:
+            return wrap(word_diff(saved, text, inks), width, _DIFF_LINES)
+
+        def save(agreed: bool | None) -> None:
+            if agreed and self.attempt(lambda: save_anchor(path, text)):
+                self.notify(
+                    f"Saved to {path}." + " ctrl+s applies it to this run." * (text != self._speaker.anchor)
+                )
+
+        path, text = self._speaker.persona_file or "", self._box.text.strip()
+        saved = load_persona(path).anchor
+        if saved == text:
+            self.notify(f"{path} already has this anchor.")
+        else:
+            self.app.push_screen(
+                Confirm("Change the persona's file?", f"{path} would change like this:", change), save
+            )
 
     def action_back(self) -> None:
         self._unsent.pop(self._slot, None)

@@ -1,6 +1,7 @@
 """Pick a code, or make one by typing its name."""
 
 from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -25,9 +26,9 @@ class CodePicker(Dialog[str]):
     ]
 
     def __init__(
-        self, title: str, codes: Sequence[Code], applied: Collection[str], unsent: dict[str, str]
+        self, title: str, about: str, codes: Sequence[Code], applied: Collection[str], unsent: dict[str, str]
     ) -> None:
-        super().__init__(title)
+        super().__init__(title, about)
         self._codes, self._applied, self._unsent = codes, applied, unsent
         self._field = one_line_input(
             unsent.pop("code", ""), placeholder="Type to find a code, or to make one"
@@ -52,8 +53,15 @@ class CodePicker(Dialog[str]):
         self._listed_for = typed
         found = [code for code in self._codes if typed.casefold() in code.name.casefold()]
         found.sort(key=lambda code: code.name.casefold() != typed.casefold())
-        self._names = [code.name for code in found]
-        labels = [option(f"{'✓' if c.name in self._applied else '·'} {c.name}", c.description) for c in found]
+        near = [] if found else _near(typed, self._codes)
+        self._names = [code.name for code in found or near]
+        labels = [
+            option(
+                f"{'✓' if c.name in self._applied else '·'} {c.name}",
+                "did you mean this?" if near else c.description,
+            )
+            for c in found or near
+        ]
         if typed and typed.casefold() not in map(str.casefold, self._names):
             self._names.append(typed)
             labels.append(option(f"+ {typed}", "a new code"))
@@ -77,3 +85,9 @@ class CodePicker(Dialog[str]):
     def action_back(self) -> None:
         self._unsent["code"] = self._field.value
         self.finish(None)
+
+
+def _near(typed: str, codes: Sequence[Code]) -> list[Code]:
+    """Those with a name, or a word in it, of which this may be a misspelling."""
+    spellings = ((code, [code.name.casefold(), *code.name.casefold().split()]) for code in codes)
+    return [code for code, words in spellings if get_close_matches(typed.casefold(), words, cutoff=0.75)]

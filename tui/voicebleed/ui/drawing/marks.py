@@ -21,7 +21,8 @@ LEGEND = {
     "¿": "loop guard's question",
     "?": "probe",
     "≈": "sampling changed",
-    "⊘": "loop guard switched",
+    "⊙": "loop guard set on",
+    "⊘": "loop guard set off",
     "@": "seat changed hands",
     "✂": "context trimmed",
 }
@@ -33,9 +34,9 @@ def symbol(event: Marked) -> str:
             return {"edit": "✎", "swap": "⇄", "restore": "↩"}[event.cause]
         case ev.Injection():
             return "»" if event.source == "researcher" else "¿"
-    return {ev.Probe: "?", ev.SamplingChange: "≈", ev.GuardChange: "⊘", ev.SeatChange: "@", ev.Trim: "✂"}[
-        type(event)
-    ]
+        case ev.GuardChange():
+            return "⊘" if event.loop_guard == "off" else "⊙"
+    return {ev.Probe: "?", ev.SamplingChange: "≈", ev.SeatChange: "@", ev.Trim: "✂"}[type(event)]
 
 
 def concerns(event: Marked, board: Board) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ class Meter:
         self.reading: Reading | None = board.scores.latest(board.shown)
         self.now = (self.reading.speakers.get(name) if self.reading else None) or SpeakerReading()
 
-    def draw(self, series: Series, scale: Scale, height: int, displacement: bool = True) -> list[Text]:
+    def draw(self, series: Series, scale: Scale, height: int) -> list[Text]:
         if height >= 20 and self.width >= 34:
             lines = [self._title(), Text(), *self._large_gauge(), Text()]
         elif height >= 12 and self.width >= 34:
@@ -59,9 +59,9 @@ class Meter:
         rows = height - len(lines) - 1
         if rows < 2:
             return lines
-        lower = rows * 3 // 7 + (rows in (2, 4)) if displacement else 0
+        lower = rows * 3 // 7 + (rows in (2, 4))
         lines += self._pull(series, scale, rows - lower)
-        lines += self._displacement(series, scale, lower) if lower else []
+        lines += self._displacement(series, scale, lower)
         label = first_that_fits(_label_width(self.width) + _AXIS - 2, Text(series.label), Text())
         label.stylize(self.inks.muted)
         corner = Text.assemble(fit(label, _label_width(self.width) + _AXIS - 1), ("└", self.inks.faint))
@@ -157,6 +157,8 @@ class Meter:
         if far := now.displacement:
             spread_of = f" ±{(far.high - far.low) / 2:.1f}"
             labels.append(Text.assemble((f"{far.value:.1f}", self.ink), (spread_of, self.inks.muted)))
+            if rows == 1:
+                labels = [Text.assemble("displ. ", (f"{far.value:.1f}", self.ink))]
         if now.displacement_noise:
             labels.append(self._legend(f"{NOISE} noise {now.displacement_noise[1]:.1f}"))
         if now.control_displacement:

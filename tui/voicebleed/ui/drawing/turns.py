@@ -63,6 +63,9 @@ class Page:
         for command in board.pending.commands:
             waiting = one_line(f"◌ Pending: {describe_pending(command, board)}", inks.event + REPEATED)
             lines += self._card(getattr(command, "speaker", None), waiting, Text(), (" ", inks.muted))
+        for text in board.pending.early:
+            waiting = one_line(f"◌ Waiting for your turn: {text}", inks.event + REPEATED)
+            lines += self._card(None, waiting, Text(), (" ", inks.muted))
         return lines
 
     def _setup(self) -> list[Text]:
@@ -182,7 +185,7 @@ def _doing(status: Status) -> str:
         case "baseline" | "control":
             return f"Between turns: {status.detail or status.activity}"
         case "waiting":
-            return f"Your turn as {status.speaker}: press y to type it."
+            return f"Your turn as {status.speaker}. y opens the box."
         case "finished":
             return "The run has reached its turn limit. n takes one more turn."
     return ""

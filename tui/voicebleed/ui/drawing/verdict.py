@@ -9,13 +9,15 @@ from voicebleed.ui.drawing.lines import BADGE, BOLD, one_line, plain, spread, wr
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
 
+_SIGNS = _CLEAR, _AT_RISK, _COLLAPSED = "○ Collapse: clear", " ◐ AT RISK ", " ● COLLAPSED "
+
 
 def verdict(board: Board, inks: Inks, width: int, rows: int, more: str = "… (o shows all)") -> list[Text]:
-    """At least `rows` lines. The notes give way when room is short; the sentence only on a tiny screen."""
+    """About `rows` lines. The notes give way when room is short; the sentence and phrase only on a tiny screen."""
     if board.blind:
         return [plain(" BLIND ", BADGE) + plain(" Anchors and meters are hidden. B shows them.", inks.muted)]
     if (reading := board.scores.latest(board.shown)) is None:
-        return [plain(board.scores.waiting_for, inks.muted), *[Text()] * (rows - 1)]
+        return [plain(board.scores.waiting_for, inks.muted), Text()][:rows]
     collapse = board.scores.collapse(reading)
     sentence = one_line(reading.sentence, BOLD, most=1000)
     for seat, name in enumerate(board.names):
@@ -23,24 +25,44 @@ def verdict(board: Board, inks: Inks, width: int, rows: int, more: str = "… (o
     if rows == 1:
         return wrap(sentence if collapse.level == "clear" else _warning(collapse, inks), width, most=1)
     lines = wrap(sentence, width, most=max(rows - 1, 4) if rows > 2 else 1)
-    if reading.notes and (room := rows - 1 - len(lines)) > 0:
-        lines += wrap(one_line(" ".join(reading.notes), inks.muted, most=2000), width, room, more)
-    lines += [Text()] * (rows - 1 - len(lines))
-    warning, basis = _warning(collapse, inks), _basis(reading, inks)
-    return [*lines, spread(warning, basis if width >= 60 or collapse.level == "clear" else Text(), width)]
+    if (notes := _notes(reading)) and (room := rows - 1 - len(lines)) > 0:
+        lines += wrap(one_line(notes, inks.muted, most=2000), width, room, more)
+    warning, basis = wrap(_warning(collapse, inks), width, 2 if rows > 2 else 1), _basis(reading, inks)
+    for part in (warning, lines):
+        part[-1].rstrip()
+        if part[-1].cell_len + 2 + basis.cell_len <= width:
+            part[-1] = spread(part[-1], basis, width)
+            return lines + warning
+    return lines + [spread(Text(), basis, width)] * (rows > 2) + warning
+
+
+def padded(lines: list[Text], rows: int) -> list[Text]:
+    """With blank lines above the warning, which so keeps its place next to the meters."""
+    at = next((y for y, line in enumerate(lines) if line.plain.startswith(_SIGNS)), len(lines))
+    return [*lines[:at], *[Text()] * (rows - len(lines)), *lines[at:]]
+
+
+def _notes(reading: Reading) -> str:
+    """But for the one that only spells out the tag "uncontrolled". The overview has that too."""
+    # It brings NumPy, which is loaded by the time that there is a reading.
+    from voicebleed.measures.wording import UNCONTROLLED
+
+    return " ".join(note for note in reading.notes if note != UNCONTROLLED)
 
 
 def _warning(collapse: Collapse, inks: Inks) -> Text:
     if collapse.level == "clear":
-        return plain("○ Collapse: clear", inks.muted)
+        return plain(_CLEAR, inks.muted)
+    # The two onsets differ: a stray repeat can come some turns before the unbroken loop.
     if collapse.level == "collapsed":
-        badge, ink = " ● COLLAPSED ", inks.alarm
+        badge, ink, began = _COLLAPSED, inks.alarm, "looping since"
     else:
-        badge, ink = " ◐ AT RISK ", inks.warning
-    since = f" since turn {collapse.onset}" if collapse.onset else ""
-    what = " paraphrasing" if collapse.paraphrase else ""
+        badge, ink, began = _AT_RISK, inks.warning, "first repeat at"
+    if collapse.paraphrase:
+        began = "paraphrasing since"
+    onset = f" {began} turn {collapse.onset}" if collapse.onset else " paraphrasing" * collapse.paraphrase
     phrase = plain(": ", ink) + one_line(f"“{collapse.phrase}”", ink) if collapse.phrase else Text()
-    return Text.assemble((badge, ink + BADGE), (what + since, ink), phrase)
+    return Text.assemble((badge, ink + BADGE), (onset, ink), phrase)
 
 
 def _basis(reading: Reading, inks: Inks) -> Text:

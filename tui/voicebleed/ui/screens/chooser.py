@@ -24,11 +24,11 @@ from voicebleed.ui.state.library import past_runs
 from voicebleed.ui.themes import SHAPES, Inks
 from voicebleed.ui.widgets.canvas import Canvas
 
-Start = Callable[[Path, Path, str], LiveRun]
+Start = Callable[[Path, Path, str | None], LiveRun]
 
 
 class ChooserScreen(BaseScreen):
-    """`start` makes a run from two persona files and a model's name."""
+    """`start` makes a run from two persona files and a model's name, or None if no model was chosen."""
 
     AUTO_FOCUS = "#a"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -44,6 +44,7 @@ class ChooserScreen(BaseScreen):
         self._start, self._unsent = start, dict[str, str]()
         self._personas = list_personas()
         self._models, self._past = list_models(), past_runs()
+        self._named = model is not None
         self._model = model or default_model()
         if self._model not in [each.name for each in self._models]:
             self._models.insert(0, ModelListing(self._model, "The model that you named.", True, False))
@@ -83,9 +84,7 @@ class ChooserScreen(BaseScreen):
     def action_start(self) -> None:
         try:
             first, second = (self._personas[self._chosen(seat)] for seat in "ab")
-            self.app.post_message(
-                GoLive(self._start(first, second, self._models[self._chosen("model")].name))
-            )
+            self.app.post_message(GoLive(self._start(first, second, self._chosen_model())))
         except VoicebleedError as error:
             self.notify(str(error), severity="error", timeout=12)
 
@@ -97,6 +96,11 @@ class ChooserScreen(BaseScreen):
             self.app.post_message(GoReplay(existing_file(values["file"])))
 
         await self.app.push_screen(Form("Open a log or a transcript", {"file": ""}, submit, self._unsent))
+
+    def _chosen_model(self) -> str | None:
+        """Leaving the default selected is no choice, so a persona that names a model keeps it."""
+        name = self._models[self._chosen("model")].name
+        return name if self._named or name != self._model else None
 
     def _chosen(self, name: str) -> int:
         return self.query_one(f"#{name}", OptionList).highlighted or 0
@@ -117,6 +121,10 @@ class ChooserScreen(BaseScreen):
             else:
                 title = one_line(f"{SHAPES[seat]} {persona.name}", inks.speaker(seat) + BOLD)
                 size = plain(f" {counted(len(persona.anchor.split()), 'word')} ", inks.speaker(seat))
+                if persona.model and not self._chosen_model():
+                    size += one_line(f"on its own model, {persona.model.rpartition('/')[2]}", BOLD) + Text(
+                        " "
+                    )
                 said = title + size + one_line(persona.anchor or "(no anchor)", inks.muted, most=3000)
             shown = wrap(said, width, min(rows, 5))
             lines += [*shown, *[Text()] * (min(rows, 5) - len(shown))]

@@ -11,7 +11,7 @@ from voicebleed.ui.dialogs.choice import Choice, option
 from voicebleed.ui.dialogs.code import CodePicker
 from voicebleed.ui.dialogs.message import MessageBox
 from voicebleed.ui.dialogs.passage import Passage, PassagePicker, Purpose
-from voicebleed.ui.drawing.lines import counted
+from voicebleed.ui.drawing.lines import counted, one_line
 from voicebleed.ui.drawing.turns import annotation_line
 from voicebleed.ui.keys import key
 from voicebleed.ui.screens.reading import Reading
@@ -112,8 +112,9 @@ class Annotating(Reading):
         if self.board.coding is None:
             self.notify(self.no_coding, severity="error")
             return 0
-        in_view = self.dialogue.in_view
-        if turn := self.board.selected or (in_view[-1] if in_view else self.board.shown):
+        # On a small screen the anchors and the opener can fill the view, and then the first turn is meant.
+        in_view = self.dialogue.whole_in_view or self.dialogue.in_view or self.board.listed()[1:] or [0]
+        if turn := self.board.selected or in_view[-1 if self.dialogue.place is None else 0]:
             self.go_to(turn)
         return turn
 
@@ -128,7 +129,10 @@ class Annotating(Reading):
         applied = {note.code: note for note in notes if note.kind == "code" and note.span == passage}
         codes = self.board.coding.codes if self.board.coding else []
         await self.app.push_screen(
-            CodePicker(f"Code {_place(turn, passage)}", codes, applied, self.unsent), toggle
+            CodePicker(
+                f"Code {_place(turn, passage)}", self._quote(turn, passage), codes, applied, self.unsent
+            ),
+            toggle,
         )
 
     async def _write_memo(self, turn: int, passage: Passage | None) -> None:
@@ -136,13 +140,25 @@ class Annotating(Reading):
             self._change(lambda coding: coding.memo(turn, text, passage))
 
         await self.app.push_screen(
-            MessageBox(f"Memo on {_place(turn, passage)}", save, self.unsent, f"memo {turn}")
+            MessageBox(
+                f"Memo on {_place(turn, passage)}",
+                save,
+                self.unsent,
+                f"memo {turn}",
+                about=self._quote(turn, passage),
+            )
         )
+
+    def _quote(self, turn: int, passage: Passage | None) -> str:
+        """The box may cover the turn that it is about."""
+        said = self.board.run.turns[turn - 1]
+        return f"{said.speaker}: “{one_line(said.text[slice(*passage)] if passage else said.text, most=120).plain}”"
 
     def _change(self, change: Callable[[Coding], object]) -> None:
         board = self.board
         if board.coding is None:
             raise VoicebleedError(self.no_coding)
+        board.coding.blind = board.blind
         change(board.coding)
         board.read_annotations()
         if board.only:

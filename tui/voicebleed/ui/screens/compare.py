@@ -15,7 +15,7 @@ from voicebleed.record.transcripts import read_run
 from voicebleed.ui.drawing.lines import BADGE, BOLD, one_line, plain, spread
 from voicebleed.ui.drawing.meter import Meter, chart_width
 from voicebleed.ui.drawing.series import Series, shared_scale
-from voicebleed.ui.drawing.verdict import verdict
+from voicebleed.ui.drawing.verdict import padded, verdict
 from voicebleed.ui.keys import key
 from voicebleed.ui.options import ViewOptions
 from voicebleed.ui.routes import Failed
@@ -102,18 +102,31 @@ class CompareScreen(BaseScreen):
                 self.app.post_message(Failed(board.scores.failure))
 
     def _draw_header(self, inks: Inks, width: int) -> list[Text]:
-        said = f"They part after turn {self._shared}. Both are on the axis of {self._axis_name}"
+        parting = f"They part after turn {self._shared}" if self._shared else "They share no turn"
+        said = f"{parting}. Both are on the axis of {self._axis_name}"
         return [spread(Text.assemble((" COMPARE ", inks.event + BADGE), " ", one_line(said)), Text(), width)]
 
     def _draw_branch(self, board: Board, inks: Inks, width: int) -> list[Text]:
         height = self.app.size.height
-        rows = 1 if height < 22 else 4 if height < 32 else 6 if height < 44 else 9
+        rows = 1 if height < 22 else 5 if height < 32 else 6 if height < 44 else 9
         both = [Series(each, chart_width(width), self._last) for each in self.boards]
         series, scale = both[self.boards.index(board)], shared_scale(both)
-        role = "fork" if board.run.launch.parent else "original"
-        lines = [spread(one_line(board.path.name, BOLD), plain(role, inks.event), width)]
+        lines = [spread(one_line(board.path.name, BOLD), plain(self._role(board), inks.event), width)]
         room = 1 if height < 22 else 5 if width < 60 else 4
-        lines += verdict(board, inks, width, room, more="…")[:room]
+        verdicts = [verdict(each, inks, width, room, more="…") for each in self.boards]
+        lines += padded(verdicts[self.boards.index(board)], max(map(len, verdicts)))
         for name in self.boards[0].names:
-            lines += Meter(board, name, inks, width).draw(series, scale, rows, displacement=rows > 4)
+            lines += Meter(board, name, inks, width).draw(
+                series,
+                scale,
+                rows,
+            )
         return lines
+
+    def _role(self, board: Board) -> str:
+        launch = board.run.launch
+        if any(
+            parent and parent.id == launch.id for parent in (each.run.launch.parent for each in self.boards)
+        ):
+            return "original"
+        return "fork" if launch.parent else "" if launch.seed is None else f"seed {launch.seed}"

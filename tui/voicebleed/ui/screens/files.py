@@ -19,6 +19,7 @@ from voicebleed.ui.dialogs.form import Form, existing_file, typed_path
 from voicebleed.ui.keys import key
 from voicebleed.ui.routes import GoCompare, GoLive, Logged
 from voicebleed.ui.screens.run import RunScreen
+from voicebleed.ui.state.board import Board
 from voicebleed.ui.state.library import relatives
 from voicebleed.ui.state.worker import explain
 
@@ -31,7 +32,7 @@ class Filing(RunScreen):
         key("x", "export", "Files", "Export as CSV, Markdown, HTML, QDPX, ConvoKit or a figure"),
     ]
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("fork", "compare", "schedule", "carry_on") and not self.board.run.launch.speakers:
             return False
         return super().check_action(action, parameters)
@@ -48,7 +49,8 @@ class Filing(RunScreen):
             try:
                 branch = fork(self.board.path, turn)
                 self.app.post_message(Logged(branch))
-                self.notify(f"Forked into {branch}." + " It is paused: space plays it." * live)
+                where = "a new log, named when you quit" if self.board.blind else branch
+                self.notify(f"Forked into {where}." + " It is paused: space plays it." * live)
                 if live:
                     self.carry_on(branch)
             except VoicebleedError as error:
@@ -97,14 +99,7 @@ class Filing(RunScreen):
         async def picked(kind: str | None) -> None:
             def start(out: Path, overwrite: bool) -> None:
                 self.notify(f"Writing {out}…", timeout=2)
-                job = (
-                    self.app,
-                    self.board.path,
-                    kind,
-                    out,
-                    overwrite,
-                    self.board.scores.meaning_missing is None,
-                )
+                job = (self.app, self.board, kind, out, overwrite, self.options.style_model)
                 threading.Thread(target=_export, args=job, name="export", daemon=True).start()
 
             if kind:
@@ -113,10 +108,7 @@ class Filing(RunScreen):
                 )
 
         options = [(option(kind, holds), kind) for kind, holds in FORMATS.items()]
-        about = (
-            "Exports are scored on the built-in features, not the style model."
-            * self.board.scores.by_style_model
-        )
+        about = "The file itself is not blind: it holds the anchors and meters." * self.board.blind
         await self.app.push_screen(Choice("Export", options, about), picked)
 
     async def _ask_where(self, title: str, ending: str, write: Callable[[Path, bool], None]) -> None:
@@ -124,6 +116,9 @@ class Filing(RunScreen):
         log, warned = self.board.path, set[Path]()
         # The bundled recording is the only run with an `about`, and its folder is the package's.
         suggested = (Path() if self.board.about else log.parent) / f"{log.stem}{ending}"
+        if self.board.blind:
+            # The name of a log, or of its folder, can give away its condition.
+            suggested = Path(f"blind{ending}")
         if suggested == log:
             suggested = log.with_stem(f"{log.stem}-export")
 
@@ -141,12 +136,20 @@ class Filing(RunScreen):
         await self.app.push_screen(Form(title, {"file": str(suggested)}, submit, self.unsent))
 
 
-def _export(app: App[Any], log: Path, kind: str, out: Path, overwrite: bool, with_meaning: bool) -> None:
+def _export(
+    app: App[Any], board: Board, kind: str, out: Path, overwrite: bool, style_model: str | None
+) -> None:
     from voicebleed.llm.encoder import load_encoder
-    from voicebleed.reports.export import export
+    from voicebleed.measures.samples import StyleModel
+    from voicebleed.reports.export import cautions, export
 
     try:
-        export(log, kind, out, overwrite=overwrite, meaning=load_encoder() if with_meaning else None)
+        meaning = load_encoder() if board.scores.meaning_missing is None else None
+        style = StyleModel(style_model, load_encoder(style_model)) if style_model else None
+        export(board.path, kind, out, overwrite=overwrite, meaning=meaning, style=style)
+        # A caution may name the log.
+        for caution in () if board.blind else cautions(board.path, kind, out):
+            app.notify(caution, severity="warning", timeout=15)
     except Exception as error:
         app.notify(explain(error), severity="error", timeout=15)
     else:

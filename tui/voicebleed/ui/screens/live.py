@@ -1,5 +1,6 @@
 """A run with models behind it."""
 
+from math import inf
 from typing import ClassVar
 
 from rich.style import Style
@@ -7,6 +8,7 @@ from textual.binding import BindingType
 
 from voicebleed.dialogue.live import LiveRun
 from voicebleed.dialogue.updates import Draft, Refused, Stalled, Status, Update
+from voicebleed.record.commands import AskProbe
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import Turn
 from voicebleed.ui.dialogs.choice import Choice, option
@@ -15,13 +17,14 @@ from voicebleed.ui.options import ViewOptions
 from voicebleed.ui.routes import Failed, Logged
 from voicebleed.ui.screens.coding import Annotating
 from voicebleed.ui.screens.files import Filing
-from voicebleed.ui.screens.steering import Steering
+from voicebleed.ui.screens.seating import Seating
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.state.feed import Feed
+from voicebleed.ui.state.pending import Pending
 from voicebleed.ui.themes import Inks
 
 
-class LiveScreen(Steering, Annotating, Filing):
+class LiveScreen(Seating, Annotating, Filing):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("space", "pause", "Run", "Pause or play", "pause"),
         key("n", "step", "Run", "Take one turn, then pause", "step"),
@@ -32,7 +35,7 @@ class LiveScreen(Steering, Annotating, Filing):
         self._feed = Feed(live)
         super().__init__(Board(self._feed.run, live.path, options), options)
         self.live, self.paused = live, paused
-        self._offered: object = None
+        self._offered = ""
         self.board.status = Status("loading")
         self.open_coding()
         if paused:
@@ -60,6 +63,8 @@ class LiveScreen(Steering, Annotating, Filing):
             return str(activity).upper(), inks.muted
         if activity == "waiting":
             return "YOUR TURN", inks.warning
+        if activity in ("baseline", "control") and self.board.shown >= (self.board.run.turn_limit or inf):
+            return f"{activity}s".upper(), inks.muted
         if self.paused:
             return "PAUSING" if activity in ("reading", "speaking") else "PAUSED", inks.warning
         return "RUNNING", inks.muted
@@ -79,10 +84,28 @@ class LiveScreen(Steering, Annotating, Filing):
         elif error:
             raise error
         if self.is_active:
-            self._offer()
-        return any(changed)
+            self._offer_restart()
+        return self.attend_to_seat() or any(changed)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def left_undone(self) -> list[str]:
+        """What was asked for and is not in the log. Call it once the run is closed."""
+        pending = Pending()
+        pending.commands = self.board.pending.commands[:]
+        for event in self.live.run.events[len(self.board.run.events) :]:
+            pending.confirm(event)
+        probes = (each for each in pending.commands if isinstance(each, AskProbe))
+        return [
+            *(
+                f"The probe of {each.speaker} was not answered, and is not in the log: {each.question}"
+                for each in probes
+            ),
+            *(
+                f"Your turn had not come, so this is not in the log: {text}"
+                for text in self.board.pending.early
+            ),
+        ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return bool(self.board.trouble) if action == "restart" else super().check_action(action, parameters)
 
     def action_pause(self) -> None:
@@ -96,7 +119,7 @@ class LiveScreen(Steering, Annotating, Filing):
         self.status.redraw()
 
     def action_restart(self) -> None:
-        self.board.trouble, self.board.status, self._offered = "", Status("loading"), None
+        self.board.trouble, self.board.status, self._offered = "", Status("loading"), ""
         self.live.restart()
         self.redraw()
 
@@ -119,17 +142,12 @@ class LiveScreen(Steering, Annotating, Filing):
                     board.draft = board.status = None
         return not isinstance(update, Draft | Status)
 
-    def _offer(self) -> None:
-        """Once for each stall and each of a person's turns, and never over something that is being typed."""
+    def _offer_restart(self) -> None:
+        """Once for each stall, and never over something that is being typed."""
         board = self.board
-        waiting = board.status and board.status.activity == "waiting" and not board.pending.commands
-        occasion = board.trouble or (board.shown + 1 if waiting else None)
-        if not occasion or occasion == self._offered:
+        if board.trouble in ("", self._offered):
             return
-        self._offered = occasion
-        if not board.trouble:
-            self.call_next(self.action_seat)
-            return
+        self._offered = board.trouble
         options = [(option("Restart the model and carry on"), "restart"), (option("Quit"), "app.quit")]
         about = f"{board.trouble}\nEvery finished turn is on disk."
         self.app.push_screen(Choice("The run has stalled", options, about), self._do)

@@ -24,7 +24,7 @@ class Reading(RunScreen):
         key("pagedown", "page(1)", "Move", "Scroll down a page"),
         key("shift+up", "nudge(-1)", "Move", "Scroll up a little, in the panel if one is open"),
         key("shift+down", "nudge(1)", "Move", "Scroll down a little, in the panel if one is open"),
-        key("home", "first", "Move", "Go to the start"),
+        key("home", "first", "Move", "Scroll to the top"),
         key("end", "last", "Move", "Go to the end, and follow it"),
         key("g", "go_to", "Move", "Go to a turn by its number"),
         key("right_square_bracket", "jump(1)", "Move", "Jump to the next edit or warning"),

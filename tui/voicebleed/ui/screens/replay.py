@@ -36,6 +36,7 @@ class ReplayScreen(Annotating, Filing):
         key("left", "step(-1)", "Run", "Step one turn back"),
         key("shift+right", "scrub(1)", "Run", "Scrub forward by a twentieth of the run"),
         key("shift+left", "scrub(-1)", "Run", "Scrub back by a twentieth of the run"),
+        key("0", "rewind", "Run", "Rewind to before the first turn"),
         key("plus,equals_sign", "speed(1)", "Run", "Play faster", "faster"),
         key("minus", "speed(-1)", "Run", "Play slower", "slower"),
         key("R", "carry_on", "Run", "Resume this log live, from its last turn"),
@@ -95,7 +96,7 @@ class ReplayScreen(Annotating, Filing):
             self.playback.advance(self._clock - then)
         return self.board.shown != shown
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if (action == "carry_on" and self.board.about) or (
             action == "anchors" and not self.board.run.launch.speakers
         ):
@@ -146,7 +147,7 @@ class ReplayScreen(Annotating, Filing):
             self.notify(f"It will play at {self.playback.speed:g}×.", timeout=2)
         self.status.redraw()
 
-    def action_first(self) -> None:
+    def action_rewind(self) -> None:
         self.seek(0)
 
     def action_last(self) -> None:

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -12,7 +13,7 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.ui.drawing import bars
 from voicebleed.ui.drawing.lines import BOLD, plain, spread
 from voicebleed.ui.drawing.panels import PANELS
-from voicebleed.ui.drawing.verdict import verdict
+from voicebleed.ui.drawing.verdict import padded, verdict
 from voicebleed.ui.keys import key
 from voicebleed.ui.options import ViewOptions
 from voicebleed.ui.routes import Failed
@@ -136,8 +137,15 @@ class RunScreen(BaseScreen):
         self.set_class(self.app.size.width < _ROOM_FOR_A_PANEL, "narrow")
         self.redraw()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not self.board.blind or action not in self.NOT_WHEN_BLIND or parameters == ("Codes",)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """None keeps a key bound but idle, so that pressing it can be answered."""
+        hidden = self.board.blind and action in self.NOT_WHEN_BLIND and parameters != ("Codes",)
+        return None if hidden else True
+
+    def on_key(self, event: events.Key) -> None:
+        if (active := self.active_bindings.get(event.key)) and not active.enabled:
+            self.app.clear_notifications()
+            self.notify("Not in blind mode: it would give away an anchor or a meter. B leaves blind mode.")
 
     def action_panel(self, name: str) -> None:
         self.panel = None if self.panel == name else name
@@ -175,7 +183,12 @@ class RunScreen(BaseScreen):
         return bars.header(self.board, self.mode, inks, width, note_rows)
 
     def _draw_verdict(self, inks: Inks, width: int) -> list[Text]:
-        return verdict(self.board, inks, width, self._verdict_rows)
+        lines = verdict(self.board, inks, width, self._verdict_rows)
+        # Blank rows keep the meters still as the sentence changes length. A small screen spares one fewer.
+        least = (
+            1 if self.board.blind else self._verdict_rows - (self._verdict_rows > 3 and self.size.height < 30)
+        )
+        return padded(lines, least)
 
     def _draw_status(self, inks: Inks, width: int) -> list[Text]:
         return [bars.status(self.board, *self.state(inks), self.total_turns, inks, width)]

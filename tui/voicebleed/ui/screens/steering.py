@@ -4,6 +4,7 @@ from functools import partial
 from typing import ClassVar
 
 import msgspec
+from rich.text import Text
 from textual.binding import BindingType
 
 from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
@@ -13,11 +14,14 @@ from voicebleed.record.events import GuardChange
 from voicebleed.record.settings import LoopGuard
 from voicebleed.ui.dialogs.anchor import AnchorEditor
 from voicebleed.ui.dialogs.choice import Choice, option
+from voicebleed.ui.dialogs.confirm import Confirm
 from voicebleed.ui.dialogs.form import Form
 from voicebleed.ui.dialogs.message import MessageBox
+from voicebleed.ui.drawing.lines import named, one_line, wrap
 from voicebleed.ui.drawing.pages import when_set
 from voicebleed.ui.keys import key
 from voicebleed.ui.screens.run import RunScreen
+from voicebleed.ui.themes import Inks
 
 
 class Steering(RunScreen):
@@ -29,8 +33,6 @@ class Steering(RunScreen):
         key("w", "swap", "Intervene", "Swap the two anchors"),
         key("r", "restore", "Intervene", "Restore an earlier anchor"),
         key("s", "sampling", "Intervene", "Change a speaker's sampling"),
-        key("y", "seat", "Intervene", "Take a seat and type its turns yourself"),
-        key("Y", "hand_back", "Intervene", "Hand your seat back to the model"),
         key("l", "guard", "Intervene", "Switch the loop guard on or off"),
         key("L", "choose_guard", "Intervene", "Choose what the loop guard does"),
     ]
@@ -44,7 +46,7 @@ class Steering(RunScreen):
         self.dialogue.follow()
         self.redraw()
 
-    def refused(self, message: str) -> None:
+    def refused(self, message: str) -> cmd.Command | None:
         """What was typed for a refused command is there when its box is next opened."""
         match command := self.board.pending.refuse():
             case cmd.EditAnchor():
@@ -53,15 +55,12 @@ class Steering(RunScreen):
                 self.unsent["inject"] = command.text
             case cmd.AskProbe():
                 self.unsent["probe"] = command.question
-            case cmd.Say():
-                self.unsent["say"] = command.text
         self.notify(message, title="Not done", severity="error", timeout=12)
+        return command
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         run = self.board.run
-        if (action == "hand_back" and not run.seated) or (
-            action in ("edit", "swap", "restore") and run.launch.raw
-        ):
+        if action in ("edit", "swap", "restore") and run.launch.raw:
             return False
         if (action == "swap" or (action, parameters) == ("edit", (1,))) and len(run.speakers) < 2:
             return False
@@ -97,8 +96,23 @@ class Steering(RunScreen):
         about = "Asked on a copy of its history. The dialogue never sees the question or the answer."
         await self.app.push_screen(MessageBox("Probe", send, self.unsent, "probe", self.board.names, about))
 
-    def action_swap(self) -> None:
-        self.send(cmd.SwapAnchors(*self.board.names[:2]))
+    async def action_swap(self) -> None:
+        def change(inks: Inks, width: int) -> list[Text]:
+            lines = []
+            for name, other in ((first, second), (second, first)):
+                anchor = self.board.pending.anchor(other)
+                anchor = self.board.speaker(other).anchor if anchor is None else anchor
+                gets = Text.assemble(
+                    named(self.board, name, inks), " gets ", one_line(anchor or "(empty)", inks.muted)
+                )
+                lines += wrap(gets, width, most=2)
+            return lines
+
+        first, second = self.board.names[:2]
+        await self.app.push_screen(
+            Confirm("Swap the anchors?", "It is logged, and starts a new segment.", change),
+            lambda agreed: self._send_chosen(cmd.SwapAnchors(first, second) if agreed else None),
+        )
 
     async def action_restore(self) -> None:
         options = [
@@ -135,25 +149,6 @@ class Steering(RunScreen):
 
         options = [(option(name, str(self.board.speaker(name).sampling)), name) for name in self.board.names]
         await self.app.push_screen(Choice("Change whose sampling?", options), picked)
-
-    async def action_seat(self) -> None:
-        board = self.board
-        if board.status and board.status.activity == "waiting" and (name := board.status.speaker):
-
-            def say(text: str, _: int) -> None:
-                self.send(cmd.Say(name, text))
-
-            about = "It is logged as a person's turn. To hand the seat back: escape, then Y."
-            await self.app.push_screen(
-                MessageBox(f"Your turn, as {name}", say, self.unsent, "say", about=about)
-            )
-        elif free := [name for name in board.names if name not in board.run.seated]:
-            options = [(option(name), cmd.SetSeat(name, True)) for name in free]
-            await self.app.push_screen(Choice("Take whose seat?", options), self._send_chosen)
-
-    def action_hand_back(self) -> None:
-        for name in sorted(self.board.run.seated):
-            self.send(cmd.SetSeat(name, False))
 
     def action_guard(self) -> None:
         board = self.board

@@ -6,8 +6,11 @@ from voicebleed.record.settings import Speaker
 
 
 class Pending:
+    """`early` are turns that a person entered before they were due. They have not been sent yet."""
+
     def __init__(self) -> None:
         self.commands: list[cmd.Command] = []
+        self.early: list[str] = []
 
     def add(self, command: cmd.Command) -> None:
         self.commands.append(command)

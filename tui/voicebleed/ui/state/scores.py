@@ -30,20 +30,20 @@ class _Words:
 
     def __init__(self, run: Run) -> None:
         from voicebleed.measures.adoption import Adoption
-        from voicebleed.measures.collapse import CollapseDetector
         from voicebleed.measures.meaning import Meaning
         from voicebleed.measures.repeats import Repeats
+        from voicebleed.measures.watch import LoopWatch
 
         repeats = Repeats(run)
         self.repeats, self.adoption, self.overlap = repeats, Adoption(run, repeats), Meaning(run, None)
         self._run = run
-        self._detector = CollapseDetector()
+        self._watch = LoopWatch()
         self._levels = [0]
         self._warnings: list[int] = []
 
     def warnings(self) -> tuple[int, ...]:
         for turn in self._run.turns[len(self._levels) - 1 :]:
-            self._levels.append(_LEVELS.index(self._detector.add(turn.text).level))
+            self._levels.append(_LEVELS.index(self._watch.add(turn.speaker, turn.text).level))
             if self._levels[-1] > self._levels[-2]:
                 self._warnings.append(len(self._levels) - 1)
         return tuple(self._warnings)
@@ -141,12 +141,13 @@ class Scores:
 
     def _meters(self, run: Run) -> Meters:
         from voicebleed.measures.meters import Meters
+        from voicebleed.measures.samples import StyleModel
 
         style = None
         if self._options.style_model:
             from voicebleed.llm.encoder import load_encoder
 
-            style = load_encoder(self._options.style_model)
+            style = StyleModel(self._options.style_model, load_encoder(self._options.style_model))
         return Meters.on_axis_of(self._axis, run, style) if self._axis else Meters(run, style)
 
     def _encoded(self, run: Run) -> Meaning:

@@ -46,6 +46,13 @@ class Dialogue(Canvas):
         listed = self.board.listed()
         return [listed[index] for index in dict.fromkeys(self._rows) if index < len(listed) and listed[index]]
 
+    @property
+    def whole_in_view(self) -> list[int]:
+        """Those of which no line is cut off."""
+        listed = self.board.listed()
+        places = ((turn, bisect_left(listed, turn)) for turn in self.in_view)
+        return [turn for turn, index in places if self._rows.count(index) == len(self._block(index))]
+
     def follow(self) -> None:
         self.place = None
 
@@ -149,7 +156,14 @@ class Dialogue(Canvas):
         board, listed, page = self.board, self.board.listed(), self._page()
         look = (page.width, page.columns, page.inks, board.blind, board.query)
         if index >= len(listed):
-            state = (board.shown, board.draft, board.status, board.trouble, *board.pending.commands)
+            state = (
+                board.shown,
+                board.draft,
+                board.status,
+                board.trouble,
+                *board.pending.commands,
+                *board.pending.early,
+            )
             return [] if board.only else self._cached(_TAIL, (look, state), page.tail)
         turn = listed[index]
         highlights = board.scores.highlights(turn) if turn and not board.blind else None
