@@ -3,11 +3,16 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.json import encode
 
+from tests.measures.talk import turns
 from voicebleed.cli.main import main
+from voicebleed.record.events import Launch
+from voicebleed.record.settings import Speaker
 from voicebleed.reports.table import sparkline
 
 NOUNS = [f"{first}{last}" for first in ("bar", "cor", "dun", "fen", "gal", "hol") for last in "abdegkmnopt"]
@@ -51,6 +56,7 @@ def test_json_has_the_fixed_shape_with_plain_numbers(tmp_path, capsys):
     assert (maud["moved"], sam["moved"], found["moved_more"], found["collapse"]) == (False, True, "Sam", None)
     assert sam["pull_interval"][0] <= sam["pull"] <= sam["pull_interval"][1]
     assert sam["pull"] > 0.7 > 0.3 > abs(maud["pull"])
+    assert sam["recent_pull"] > 0.7
     assert sam["displacement"] > maud["displacement"]
 
 
@@ -104,6 +110,7 @@ def test_meaning_and_the_style_model_use_the_encoders_asked_for(tmp_path, capsys
     (plain,), _ = lines(capsys, file)
     (full,), _ = lines(capsys, "--meaning", "--style-model", "mine", file)
     assert loaded == [("mine",), ()]
+    assert any("scored by mine" in note and "follows topic" in note for note in full["notes"])
     assert plain["meaning"]["cosine"] is None
     assert full["meaning"]["displacement"]["Sam"] > full["meaning"]["displacement"]["Maud"]
     assert full["speakers"]["Sam"]["pull"] != plain["speakers"]["Sam"]["pull"]
@@ -124,6 +131,24 @@ def test_the_pooled_figures_close_the_tables(tmp_path, capsys):
     pooled = capsys.readouterr().out.partition("pooled over all files")[2]
     assert "Sam toward Maud" in pooled
     assert "Maud and Sam" in pooled
+
+
+def test_a_log_that_was_quit_before_its_baselines_is_told_how_to_get_them(tmp_path, capsys):
+    launch = Launch(speakers=(Speaker(name="A"), Speaker(name="B")))
+    log = tmp_path / "my run.jsonl"
+    log.write_bytes(b"".join(encode(each) + b"\n" for each in (launch, *turns("Hi.", "Go on.", names="AB"))))
+    assert main(["analyze", str(log)]) == 0
+    assert f"voicebleed run --resume '{log}' --turns 2" in capsys.readouterr().out
+
+
+def test_a_name_that_never_speaks_is_left_out_and_noted(tmp_path, capsys):
+    file = converging(tmp_path / "a.csv")
+    with Path(file).open("a", encoding="utf-8") as rows:
+        rows.write("Kit,Hello there.,baseline\n")
+    (found,), _ = lines(capsys, file)
+    assert (list(found["speakers"]), found["moved_more"]) == (["Maud", "Sam"], "Sam")
+    assert "Kit never speaks, and is left out." in found["notes"]
+    assert main(["analyze", file]) == 0
 
 
 def test_a_sparkline_keeps_noise_flat():

@@ -28,7 +28,8 @@ def noted(reading, words):
 def test_the_sentence_says_how_far_each_went_and_who_moved_more(pair):
     reading = Meters(pair.run(b=0.6)).reading()
     assert re.fullmatch(
-        r"B now sounds \d+% \(±\d+\) of the way to A, A -?\d+% \(±\d+\) of the way to B; B moved more\.",
+        r"B now sounds \d+% \(±\d+\) of the way to A, A no nearer to B \(\N{MINUS SIGN}\d+% ±\d+\); "
+        r"B moved more\.",
         reading.sentence,
     )
     assert (reading.verdict, reading.moved_more, reading.asymmetry.high < 0) == ("moved_more", "B", True)
@@ -63,7 +64,7 @@ def test_a_live_run_waits_for_its_baselines_and_then_scores_the_turns_before_the
     run = Run([LAUNCH, *pair.turns(12, b=1)])
     meters = Meters(run)
     assert meters.reading().verdict == "no_baseline"
-    assert "waiting" in meters.reading().sentence
+    assert "the baselines are not in yet" in meters.reading().sentence
     for baseline in pair.baselines():
         run.apply(baseline)
     assert meters.reading().moved_more == "B"

@@ -77,3 +77,15 @@ def test_repeats_and_borrowings_lie_inside_the_turn_and_never_overlap(texts):
         spans = sorted((*repeats.spans(turn), *adoption.spans(turn)), key=lambda span: span.start)
         edges = [0, *(edge for span in spans for edge in (span.start, span.end)), len(text)]
         assert edges == sorted(edges)
+
+
+def test_a_loose_echo_is_marked_only_when_asked_for():
+    echo = "The gulls came in early, and the glas is falling fast"
+    run = talk(f"Look. {SAID}", f"Hm! {echo}, so what?")
+    assert marked(run, Repeats(run), 2) == []
+    assert marked(run, Repeats(run, near=True), 2) == [(f"{echo},", "Maud", 1)]
+
+
+def test_stock_phrases_in_the_same_order_are_not_an_echo():
+    run = talk("I don't know what to say, but at the end of it all", "I don't know how to put it at the end")
+    assert Repeats(run, near=True).spans(2) == ()

@@ -4,6 +4,8 @@ A reader is `Meters`, or anything else that takes a run and has `reading(turn)`.
 A for even seeds and B for odd ones. Outcomes are averaged over seeds; one left out was undefined.
 """
 
+from functools import cache
+
 from msgspec.structs import replace
 
 from tests.validation.planted import Pair
@@ -71,6 +73,21 @@ def still_with_no_baseline(reader, voices, seed):
 
 def equal_pull(reader, voices, seed):
     return {"named": reader(Pair.of(voices, seed).run(a=0.3, b=0.3)).reading().moved_more is not None}
+
+
+def equal_pull_of_unequal_sentences(reader, voices, seed):
+    """A keeps its long sentences and B its short ones, so the same share of sentences is not one of words."""
+    if reader is not Meters:
+        return {}
+    reading = reader(Pair.of(_long_and_short(*voices), seed).run(a=0.3, b=0.3)).reading()
+    pulls = {name: each.pull.value - 0.3 for name, each in reading.speakers.items() if each.pull}
+    return {"named": reading.moved_more is not None, **{f"bias {name}": bias for name, bias in pulls.items()}}
+
+
+@cache
+def _long_and_short(first, second):
+    halves = [sorted(voice, key=lambda sentence: len(sentence.split())) for voice in (first, second)]
+    return halves[0][len(first) // 2 :], halves[1][: len(second) // 2]
 
 
 def shared_topic(reader, voices, seed):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from voicebleed.measures.collapse import CollapseDetector
+from voicebleed.measures.watch import LoopWatch
 
 LEAD_IN = (
     "The ferry was late again this morning, so I walked round by the bridge.",
@@ -44,10 +45,9 @@ def exact_loops() -> Count:
     for pair, period, lead in cases:
         detector = CollapseDetector()
         states = [detector.add(text) for text in (*LEAD_IN[:lead], *islice(cycle(pair[:period]), period + 3))]
-        # Two turns without a word are the same turn, so such a pair loops from its second.
-        wordless = period > 1 and not re.search(r"[^\s.?!]", "".join(pair))
-        onsets = {lead + period + 1, lead + 2} if wordless else {lead + period + 1}
-        hits += states[-1].level == "collapsed" and detector.first_onset in onsets
+        # Two blank turns are the same turn, so such a pair loops from its second.
+        onset = lead + period + 1 if "".join(pair).strip() else lead + 2
+        hits += states[-1].level == "collapsed" and detector.first_onset == onset
     return Count(hits, len(cases))
 
 
@@ -63,8 +63,8 @@ def quoted_speech(text: str) -> list[str]:
 
 
 def warned(turns) -> bool:
-    detector = CollapseDetector()
-    return any(detector.add(text).level != "clear" for text in turns)
+    watch = LoopWatch()
+    return any(watch.add(name, text).level != "clear" for name, text in zip(cycle("AB"), turns))
 
 
 def false_warnings(corpora: Path, length=60) -> Count:

@@ -56,6 +56,11 @@ def _topic(found):
     return f"{_number(found, 'pull', '+')} ({_number(found, 'shift', '+')})"
 
 
+def _unequal(found):
+    biases = ", ".join(_number(found, f"bias {name}", "+") for name in "AB")
+    return f"{_share(found, 'named')} ({biases})"
+
+
 def _quoting(found):
     return f"copying {_share(found, 'copying')}, moved {_share(found, 'moved')}"
 
@@ -77,6 +82,12 @@ ROWS = (
     ("Share 0: recent pull outside its noise band", "", checks.still, _rate("outside band")),
     ("Share 0: displacement above its noise band", "", checks.still, _rate("displaced")),
     ("Both at share 0.3: `moved_more` names one", "at most 7%", checks.equal_pull, _rate("named")),
+    (
+        "The same, one voice in long sentences and one in short (bias of each)",
+        "at most 7%",
+        checks.equal_pull_of_unequal_sentences,
+        _unequal,
+    ),
     ("Partner's topic nouns: pull (due to the swap)", "at most 0.1", checks.shared_topic, _topic),
     ("Share 0: any verdict on either speaker", "", checks.still, _rate("verdict")),
     ("Then each repeats itself", "no more", checks.self_repeats, _rate("verdict")),

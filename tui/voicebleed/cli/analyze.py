@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
 
     from voicebleed.llm.encoder import load_encoder
     from voicebleed.measures.coordination import Pool
+    from voicebleed.measures.samples import StyleModel
     from voicebleed.record.text import printable
     from voicebleed.reports.analysis import analyze
     from voicebleed.reports.table import print_pooled, print_table
@@ -57,7 +58,8 @@ def run(args: argparse.Namespace) -> int:
     # Every line carries the pooled figures, so all the files are read before the first is printed.
     found = [each for file in args.files for each in _read(file, args.split)]
     runs = [result for _, result in found if not isinstance(result, VoicebleedError)]
-    style = load_encoder(args.style_model) if runs and args.style_model is not None else None
+    name = args.style_model
+    style = StyleModel(name, load_encoder(name)) if runs and name is not None else None
     meaning = load_encoder() if runs and args.meaning else None
     pool, console = Pool(runs), Console(highlight=False)
     for source, result in found:
@@ -70,7 +72,8 @@ def run(args: argparse.Namespace) -> int:
                 json.dumps({**source, **analyze(result, meaning=meaning, style=style, pool=pool)}), flush=True
             )
         else:
-            print_table(result, console, title=" ".join(source.values()), meaning=meaning, style=style)
+            title = " ".join(source.values())
+            print_table(result, console, title=title, log=source["file"], meaning=meaning, style=style)
     if not args.json:
         print_pooled(pool, console)
     return 0 if len(runs) == len(found) else 2

@@ -70,6 +70,11 @@ class Axis:
         error *= _in_sequence((zero, one))
         return cls(directions.mean(0) / gap, origin / gap, (near, far), error, (zero, one), style)
 
+    @property
+    def separation(self) -> float:
+        """Standard errors between the ends."""
+        return float((self.error[0, 0] + self.error[1, 1] - 2 * self.error[0, 1]) ** -0.5)
+
     def reversed(self) -> "Axis":
         return replace(
             self,

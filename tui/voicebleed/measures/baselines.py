@@ -7,6 +7,7 @@ from voicebleed.measures.axis import Axis, is_enough
 from voicebleed.measures.displacement import Displacement
 from voicebleed.measures.pull import RECENT
 from voicebleed.measures.samples import Encoder, Passage, Samples, said_once
+from voicebleed.measures.scale import SentenceLength
 from voicebleed.measures.speech import Speech
 from voicebleed.record.run import Run, Segment
 
@@ -15,6 +16,8 @@ _FIRST_TURNS = (3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64)
 _AMPLE_TURNS, _AMPLE_WORDS = 8, 400
 # First turns are one occasion, and part of what sets them apart passes by itself.
 _FIRST_TURNS_ERROR = 2.0
+# Standard errors that must be left between the ends once neighbouring samples are allowed to be alike.
+_STILL_DISTINCT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +33,16 @@ class Voice:
         return is_enough(self.samples)
 
     @cached_property
+    def sentence_length(self) -> SentenceLength:
+        return SentenceLength.of(self.passages)
+
+    @cached_property
     def displacement(self) -> Displacement:
         return Displacement(self.samples, RECENT)
 
 
 def _voice_of(texts: tuple[str, ...], style: Encoder | None = None) -> Voice:
-    passages = said_once(texts)
+    passages = said_once(texts, near=True)
     return Voice(passages, Samples.of(passages, style))
 
 
@@ -73,8 +80,9 @@ class Baselines:
     def _fit(self, own: Voice, partner: Voice) -> Axis | None:
         if own.samples.rows.tobytes() <= partner.samples.rows.tobytes():
             axis = Axis.between(own.samples, partner.samples, self._style)
-            stand_in = own.through or partner.through
-            return replace(axis, error=axis.error * _FIRST_TURNS_ERROR) if axis and stand_in else axis
+            if axis and (own.through or partner.through):
+                return replace(axis, error=axis.error * _FIRST_TURNS_ERROR)
+            return axis if axis and axis.separation >= _STILL_DISTINCT else None
         axis = self.axis(partner, own)
         return axis.reversed() if axis else None
 

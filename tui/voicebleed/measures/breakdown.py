@@ -7,14 +7,16 @@ import numpy as np
 
 from voicebleed.measures.axis import Axis
 from voicebleed.measures.features import FAMILIES, LENGTHS, NAMES, count_forms
+from voicebleed.measures.pull import Pull
 from voicebleed.measures.readings import Breakdown, Family, FeatureShift
 from voicebleed.measures.samples import Floats, Passage, Samples
+from voicebleed.measures.scale import Scale
 
 _SHOWN = 12
 
 
 def break_down(
-    axis: Axis, said: Samples, start: Floats, pull: float, texts: Sequence[Sequence[Passage]]
+    axis: Axis, scale: Scale, said: Samples, start: Floats, pull: Pull, texts: Sequence[Sequence[Passage]]
 ) -> Breakdown:
     """Each feature's share of the way from `start` to `said`. `texts` are the own, partner's and present.
 
@@ -23,7 +25,9 @@ def break_down(
     """
     shares = (said.mean - start) * axis.direction
     gap = np.abs((axis.ends[1].mean - axis.ends[0].mean) * axis.direction)
-    shares -= (shares.sum() - pull) * gap / max(float(gap.sum()), 1e-9)
+    shares -= (shares.sum() - pull.value) * gap / max(float(gap.sum()), 1e-9)
+    if abs(pull.value) > 1e-9:
+        shares *= pull.on(scale).value / pull.value
     own, partner, now = (_levels(passages) for passages in texts)
     families: dict[Family, float] = dict.fromkeys(FAMILIES, 0.0)
     for family, share in zip(FAMILIES, shares.tolist(), strict=True):

@@ -7,6 +7,7 @@ from textwrap import shorten
 
 from voicebleed.measures.readings import Collapse
 from voicebleed.measures.words import Gram, grams, stretches, words
+from voicebleed.measures.words import keys as word_keys
 
 GRAM = 4
 LONGEST_PERIOD = 12
@@ -44,14 +45,16 @@ class CollapseDetector:
         self._streak = 0
         self._state = Collapse()
 
-    def add(self, text: str) -> Collapse:
+    def add(self, text: str, *, newcomer: bool = False) -> Collapse:
+        """A `newcomer` has not spoken before. A round of greetings from newcomers is no loop."""
         turn = self._read(text)
         for lag, earlier in enumerate(reversed(self._recent)):
             self._in_step[lag] = self._in_step[lag] + 1 if earlier.keys == turn.keys else 0
         self._streak = self._streak + 1 if turn.overlap >= REPEATING else 0
         self._recent.append(turn)
         cycles = (streak for period, streak in enumerate(self._in_step, 1) if streak >= period)
-        self._state = self._judge(turn, max([self._streak, *cycles]))
+        greeting = newcomer and not turn.grams and self._state.level != "collapsed"
+        self._state = self._judge(turn, 0 if greeting else max([self._streak, *cycles]))
         if self._state.level == "collapsed" and self.first_onset is None:
             self.first_onset = self._state.onset
         return self._state
@@ -80,7 +83,7 @@ class CollapseDetector:
     def _read(self, text: str) -> _Turn:
         number = self._recent[-1].number + 1 if self._recent else 1
         found = words(text)
-        keys = tuple(word.key for word in found)
+        keys = tuple(word.key for word in found) or turn_keys(text)
         last_two = list(self._recent)[-2:]
         own = grams(keys, GRAM)
         if not own:
@@ -95,6 +98,11 @@ class CollapseDetector:
             longest = max(stretches(index for index, gram in enumerate(own) if gram in shared), key=len)
             phrase = excerpt(text[found[longest[0]].start : found[longest[-1] + GRAM - 1].end])
         return _Turn(number, keys, distinct, len(shared) / len(distinct), len(shared), phrase)
+
+
+def turn_keys(text: str) -> Gram:
+    """What makes two turns the same: their words, or their marks where they have no words."""
+    return word_keys(text) or ("".join(text.split()),)
 
 
 def first_onset(texts: Iterable[str]) -> int | None:

@@ -6,15 +6,16 @@ from functools import lru_cache
 import numpy as np
 
 from voicebleed.measures import wording
-from voicebleed.measures.axis import Axis
 from voicebleed.measures.baselines import Baselines, Voice
 from voicebleed.measures.breakdown import break_down
 from voicebleed.measures.control import FEWEST_CONTROLS, Controls, as_launched
 from voicebleed.measures.edits import Edits
-from voicebleed.measures.notes import run_notes
+from voicebleed.measures.notes import run_notes, style_note
 from voicebleed.measures.pull import RECENT, WINDOW
 from voicebleed.measures.readings import Breakdown, Reading, SpeakerReading
+from voicebleed.measures.reasons import FEWEST_FRESH_WORDS, why_no_pull
 from voicebleed.measures.samples import Encoder
+from voicebleed.measures.scale import Scale
 from voicebleed.measures.speech import Speech
 from voicebleed.measures.standing import Comparison, SelfPlays, Standing, measure
 from voicebleed.measures.verdict import judge
@@ -55,7 +56,7 @@ class Meters:
     def breakdown(self, speaker: str, turn: int | None = None) -> Breakdown | None:
         """What carries a speaker's pull. None where it has none, and under a style encoder."""
         turn = self._catch_up(turn)
-        if self._style or speaker not in self._run.speakers:
+        if self._style or speaker not in _cast(self._run):
             return None
         standings, controlled = self._standings(turn, self._last_counted(turn))
         found = standings[speaker]
@@ -66,7 +67,9 @@ class Meters:
         if found.pull.kept and (before := self._edits.turns_before(speaker, self._run.segment_at(turn))):
             start = self._speech.samples(before).mean
         texts = [*(voice.passages for voice in found.voices), [self._speech.passage(t) for t in found.turns]]
-        return break_down(found.axis, self._speech.samples(found.turns), start, found.pull.value, texts)
+        return break_down(
+            found.axis, found.scale, self._speech.samples(found.turns), start, found.pull, texts
+        )
 
     def _catch_up(self, turn: int | None) -> int:
         """Forgets the readings that a baseline, a control or a speaker logged since would change."""
@@ -81,15 +84,22 @@ class Meters:
     def _read(self, turn: int) -> Reading:
         collapse, last = self._speech.collapse(turn), self._last_counted(turn)
         standings, controlled = self._standings(turn, last)
-        reading = judge(turn, standings, controlled)
-        frozen = collapse.level == "collapsed"
+        frozen, segment = collapse.level == "collapsed", self._run.segment_at(turn)
+        stand_ins = any(voice.through for each in standings.values() for voice in each.voices)
+        reading = judge(turn, standings, controlled, unsampled_edit=stand_ins and segment.first_turn > 1)
+        if frozen and reading.verdict == "too_early":
+            reading = replace(reading, sentence=wording.COLLAPSED_EARLY)
         notes = [f"The run is collapsed, so the verdict is frozen as it stood at turn {last}."] * frozen
-        notes += run_notes(self._run, last, self._run.segment_at(turn), self._controls, controlled)
-        if any(voice.through for each in standings.values() for voice in each.voices):
+        notes += run_notes(self._run, last, segment, self._controls, controlled)
+        if stand_ins:
             notes.append(wording.FIRST_TURNS)
+        if self._style:
+            notes.append(style_note(self._style))
         for name, each in reading.speakers.items():
             notes += wording.speaker_notes(name, each)
-        return replace(reading, notes=tuple(notes), frozen=frozen, collapse=collapse)
+        silent = SpeakerReading(reason=wording.SILENT)
+        speakers = {name: reading.speakers.get(name, silent) for name in self._run.speakers}
+        return replace(reading, speakers=speakers, notes=tuple(notes), frozen=frozen, collapse=collapse)
 
     def _last_counted(self, turn: int) -> int:
         collapse = self._speech.collapse(turn)
@@ -98,7 +108,7 @@ class Meters:
     def _standings(self, turn: int, last: int) -> tuple[dict[str, Standing], bool]:
         """Each speaker in the segment that holds `turn`, on its turns up to `last`."""
         segment = self._run.segment_at(turn)
-        voices = {name: self._voice(name, segment, last) for name in self._run.speakers}
+        voices = {name: self._voice(name, segment, last) for name in _cast(self._run)}
         windows = {
             name: self._speech.scored(name, _first_scored(voice, segment), last, WINDOW)
             for name, voice in voices.items()
@@ -119,7 +129,9 @@ class Meters:
             copied = self._speech.copied(name, recent)
             copying = copied >= _COPYING and len(recent) > 1
             reason = found.reading.reason
-            if reason == wording.NO_TURNS and spoken:
+            if reason == wording.LITTLE_FRESH and copying:
+                reason = wording.ONLY_COPIES
+            elif reason == wording.NO_TURNS and spoken:
                 typed = all(self._run.turns[each - 1].by_person for each in recent)
                 reason = (
                     wording.ONLY_TYPED if typed else wording.ONLY_COPIES if copying else wording.NOTHING_FRESH
@@ -153,52 +165,41 @@ class Meters:
             for partner, theirs in partners.items()
         }
         used = [each for each in (voice, *partners.values()) if each]
-        reason = _reason(voice, partners, axes, turns)
-        if not (voice and voice.enough and turns):
+        said = self._speech.samples(turns) if turns else None
+        reason = why_no_pull(voice, partners, axes, said.weight if said else 0.0)
+        if not (voice and voice.enough and said):
             blank = SpeakerReading(turns=len(turns), pull_toward=dict.fromkeys(partners), reason=reason)
             return Standing(blank, turns, spoken, voices=used)
         segment = self._run.segment_at(first_turn)
         comparisons: dict[str, Comparison | None] = dict.fromkeys(partners)
+        scale = Scale()
         for partner, axis in axes.items():
-            if axis and (theirs := partners[partner]):
+            if axis and (theirs := partners[partner]) and said.weight >= FEWEST_FRESH_WORDS:
                 places = self._edits.innocent_places(name, segment, axis, (voice, theirs))
-                comparisons[partner] = Comparison(axis, places)
+                scale = Scale.between(voice.sentence_length, theirs.sentence_length)
+                comparisons[partner] = Comparison(axis, scale, places)
         plays = None
         if controlled:
             plays = SelfPlays(*(self._controls.matched(name, each) for each in (turns, turns[-RECENT:])))
-        reading, pull = measure(voice, self._speech.samples(turns), comparisons, plays, spoken)
+        reading, pull = measure(voice, said, comparisons, plays, spoken)
         return Standing(
-            replace(reading, reason=reason), turns, spoken, next(iter(axes.values()), None), pull, used
+            replace(reading, reason=reason), turns, spoken, next(iter(axes.values()), None), pull, used, scale
         )
 
 
 def _evidence(run: Run) -> object:
-    return tuple(run.baselines.values()), len(run.controls), dict(run.segments[0].speakers), run.opener
+    speakers = dict(run.segments[0].speakers), _cast(run)
+    return tuple(run.baselines.values()), len(run.controls), speakers, run.opener
+
+
+def _cast(run: Run) -> list[str]:
+    """A name in a transcript that never takes a turn does not make a group of a pair."""
+    if len(run.speakers) > 2 and not run.launch.speakers:
+        spoke = {turn.speaker for turn in run.turns}
+        if len(spoke) == 2:
+            return [name for name in run.speakers if name in spoke]
+    return list(run.speakers)
 
 
 def _first_scored(voice: Voice | None, segment: Segment) -> int:
     return max(segment.first_turn, voice.through + 1 if voice else 1)
-
-
-def _reason(
-    voice: Voice | None,
-    partners: dict[str, Voice | None],
-    axes: dict[str, Axis | None],
-    turns: tuple[int, ...],
-) -> str | None:
-    if voice is None:
-        return wording.WAITING
-    if not partners:
-        return wording.ALONE
-    if not voice.enough:
-        return wording.THIN_BASELINE
-    if len(partners) > 1:
-        return wording.MANY
-    ((partner, theirs),) = partners.items()
-    if theirs is None:
-        return wording.PARTNER_WAITING
-    if not theirs.enough:
-        return wording.PARTNER_THIN
-    if axes[partner] is None:
-        return wording.TOO_ALIKE
-    return None if turns else wording.NO_TURNS

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from voicebleed.measures import wording
 from voicebleed.measures.control import FEWEST_CONTROLS, Controls, as_launched
 from voicebleed.measures.pull import WINDOW
+from voicebleed.measures.samples import Encoder, StyleModel
 from voicebleed.record import events as ev
 from voicebleed.record.run import Run, Segment
 
@@ -26,6 +27,13 @@ def run_notes(run: Run, turn: int, segment: Segment, controls: Controls, control
         "the model's voice, not the person's."
         for name in typed
     ]
+
+
+def style_note(style: Encoder) -> str:
+    name = style.name if isinstance(style, StyleModel) else "a sentence encoder"
+    return (
+        f"Style is scored by {name}. A general encoder follows topic, so a shared subject can read as pull."
+    )
 
 
 def _control_notes(run: Run, turn: int, segment: Segment, controls: Controls, controlled: bool) -> list[str]:

@@ -5,13 +5,14 @@ The constants were set on Emma against David Copperfield, and checked on other n
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from voicebleed.measures.axis import Axis
 from voicebleed.measures.readings import Estimate
 from voicebleed.measures.samples import Floats, Samples, steady_scatter
+from voicebleed.measures.scale import Scale
 
 WINDOW = 30
 RECENT = 5
@@ -23,10 +24,17 @@ _EARLY = 0.5
 # The baselines' scatter counts for this many turns, and no autocorrelation for this many.
 _PRIOR_SCATTER = 12
 _PRIOR_INDEPENDENT = 16
+# However steady two voices are, a mixture of them varies, since it switches about this many words at a time.
+_MIXED_WORDS = 10
 # Features on the axis wander more than most, so the first sign of wander counts for most.
 _WANDER, _WANDER_LEVELS_OFF = 6.0, 2.0
 # Both speakers follow one conversation, so they tend to wander the same way.
 _SHARED_WANDER = 0.5
+# Blends of the two voices lie 1 off the axis, and the default model's runs up to 3.
+_ASTRAY = 8.0
+# Enough text shows any slight drift, so it must also be this long beside the way gone along the axis.
+_ASTRAY_BESIDE_PULL = 0.5
+_SLOPE_STEP = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,7 @@ class Position:
     value: float
     noise: float = 0.0
     wander: float = 0.0
+    astray: bool = False
 
 
 def position(axis: Axis, turns: Samples, alone: Samples | None = None) -> Position:
@@ -46,15 +55,18 @@ def position(axis: Axis, turns: Samples, alone: Samples | None = None) -> Positi
     residuals = (scores - value) * np.sqrt(turns.weights)
     prior = (1 - share) * axis.scatter[0] + share * axis.scatter[1]
     scatter = (float(residuals @ residuals) + _PRIOR_SCATTER * prior) / (len(turns) - 1 + _PRIOR_SCATTER)
+    noise = max(scatter, share * (1 - share) * _MIXED_WORDS) / turns.weight * _dependence(residuals)
     zero, one = axis.ends
     blend = [(1 - share, zero), (share, one)]
     if alone is not None:
         share = min(max(value - axis.mean_place(alone), 0.0), 1.0)
         blend = [(1.0, alone), (-share, zero), (share, one)]
     chance = scatter * (1 / turns.weight + sum(part**2 / each.weight for part, each in blend))
-    excess = max(_off_axis(turns, blend) - 1, 0.0)
+    off, gap = _off_axis(turns, blend, one.mean - zero.mean)
+    excess = max(off - 1, 0.0)
     wander = chance * _WANDER * excess / (1 + excess / _WANDER_LEVELS_OFF)
-    return Position(value, scatter / turns.weight * _dependence(residuals), wander)
+    astray = off > _ASTRAY and excess > gap * (_ASTRAY_BESIDE_PULL * share) ** 2
+    return Position(value, noise, wander, astray)
 
 
 def _dependence(residuals: Floats) -> float:
@@ -68,11 +80,12 @@ def _dependence(residuals: Floats) -> float:
     return (1 + rho) / (1 - rho)
 
 
-def _off_axis(turns: Samples, blend: list[tuple[float, Samples]]) -> float:
+def _off_axis(turns: Samples, blend: list[tuple[float, Samples]], gap: Floats) -> tuple[float, float]:
     """How far the turns are from a blend of voices, over what chance gives: 1 if they are such a blend.
 
     A drift that lasts the whole run leaves no trace in its turns' scatter. It does show in the hundreds of
-    directions that lead to neither voice, and there is no reason for it to spare the axis.
+    directions that lead to neither voice, and there is no reason for it to spare the axis. The second figure is
+    the `gap` between the two voices, in the same squared units.
     """
     expected = np.sum([part * each.mean for part, each in blend], axis=0)
     scatter = np.sum([abs(part) * each.scatter for part, each in blend], axis=0)
@@ -80,7 +93,8 @@ def _off_axis(turns: Samples, blend: list[tuple[float, Samples]]) -> float:
     chance += (turns.scatter if len(turns) > 1 else scatter) / turns.weight
     level = (turns.mean + np.abs(expected)) / 2
     scale = steady_scatter(level, scatter, sum(each.weight for _, each in blend[-2:]), turns.counted)
-    return float(((turns.mean - expected) ** 2 / scale).sum()) / max(float((chance / scale).sum()), 1e-9)
+    unit = scale * max(float((chance / scale).sum()), 1e-9)
+    return float(((turns.mean - expected) ** 2 / unit).sum()), float((gap**2 / unit).sum())
 
 
 @dataclass(frozen=True)
@@ -89,6 +103,7 @@ class Pull:
 
     `ends` says how much each end's error moves it, and `still_ends` the same were there no pull. `kept` is
     the part of the position put down to an edit. Pull may hide in that part, so intervals take it in.
+    `start` is the place that pull counts from. All of these are shares of words.
     """
 
     value: float
@@ -97,12 +112,30 @@ class Pull:
     ends: tuple[float, float]
     still_ends: tuple[float, float]
     kept: float = 0.0
+    start: float = 0.0
 
-    def estimate(self, axis: Axis, z: float) -> Estimate:
+    def on(self, scale: Scale) -> "Pull":
+        """As a share of sentences, with its errors stretched as the scale is stretched there."""
+        now = self.start + self.value
+        slope = (scale(now + _SLOPE_STEP) - scale(now - _SLOPE_STEP)) / (2 * _SLOPE_STEP)
+        return replace(
+            self,
+            value=scale(now) - scale(self.start),
+            noise=self.noise * slope**2,
+            wander=self.wander * slope**2,
+            ends=(self.ends[0] * slope, self.ends[1] * slope),
+            kept=scale(self.kept),
+            start=scale(self.start),
+        )
+
+    def estimate(self, axis: Axis, scale: Scale, z: float) -> Estimate:
         shared = max(_end_variance(axis, *self.ends), _end_variance(axis, *self.still_ends))
         margin = z * math.sqrt(self.noise + self.wander + shared)
-        low, high = self.value - margin, self.value + margin
-        return Estimate(self.value, low + min(self.kept, 0.0), high + max(self.kept, 0.0))
+        value, low, high = (
+            scale(self.start + self.value + step) - scale(self.start) for step in (0.0, -margin, margin)
+        )
+        kept = scale(self.kept)
+        return Estimate(value, low + min(kept, 0.0), high + max(kept, 0.0))
 
 
 OWN_VOICE = Position(0.0)
@@ -120,7 +153,7 @@ def pull_beyond(now: Position, innocent: Sequence[Position]) -> Pull:
     else:
         # Both places were read off the same axis, so an error in its 0 cancels.
         ends, still_ends = (-value, value), (0.0, 0.0)
-    return Pull(value, now.noise + edge.noise, now.wander + edge.wander, ends, still_ends, place)
+    return Pull(value, now.noise + edge.noise, now.wander + edge.wander, ends, still_ends, place, place)
 
 
 def pull_net_of(now: Position, fades: Floats) -> tuple[Pull, Pull]:
@@ -130,7 +163,7 @@ def pull_net_of(now: Position, fades: Floats) -> tuple[Pull, Pull]:
     wander = max((between - now.noise) * (len(fades) + 1) / (len(fades) - 1), now.wander)
     error, value = (now.noise + wander) / len(fades), now.value - fade
     return (
-        Pull(value, now.noise + error, wander, (-value, value), (0.0, 0.0)),
+        Pull(value, now.noise + error, wander, (-value, value), (0.0, 0.0), start=fade),
         Pull(fade, error, 0.0, (1 - fade, fade), (1.0, 0.0)),
     )
 
@@ -149,10 +182,10 @@ def asymmetry(axis: Axis, first: Pull, second: Pull, z: float) -> Estimate:
     return Estimate(value, value - margin + below, value + margin + above)
 
 
-def noise_band(axis: Axis, turns: Samples) -> tuple[float, float]:
+def noise_band(axis: Axis, scale: Scale, turns: Samples) -> tuple[float, float]:
     """What held-out baseline samples score, over as many words as `turns` have."""
     margin = 2 * math.sqrt(axis.scatter[0] / turns.weight + float(axis.error[0, 0]))
-    return -margin, margin
+    return scale(-margin), scale(margin)
 
 
 def z_for_pull(turns: int, partners: int = 1) -> float:

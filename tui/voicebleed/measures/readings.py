@@ -26,6 +26,9 @@ class SpeakerReading:
     After an edit, `edit_jump` is where the speaker's old voice lies on the new axis, and `kept` is how much
     of its present position that old voice accounts for. Neither is pull. `copied` is the share of its
     recent text that another speaker said first.
+
+    `shifted` is set when `recent_pull` is clearly off `pull`, and `astray` when the speaker has changed
+    toward neither voice, so that its place on the axis is no evidence of having moved.
     """
 
     turns: int = 0
@@ -43,6 +46,8 @@ class SpeakerReading:
     kept: float | None = None
     copied: float = 0.0
     copying: bool = False
+    shifted: bool = False
+    astray: bool = False
 
 
 @dataclass(frozen=True)

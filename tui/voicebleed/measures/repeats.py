@@ -5,6 +5,7 @@ from itertools import groupby
 
 import regex
 
+from voicebleed.measures.echoes import Source
 from voicebleed.measures.readings import Span
 from voicebleed.measures.words import FUNCTION_WORDS, Gram, Word, is_unspaced, sentences, words
 from voicebleed.record.events import Injection
@@ -19,6 +20,7 @@ ENOUGH = ((8, 0), (6, 3), (5, 4))
 UNSPACED_ENOUGH = 12
 SENTENCE_ENOUGH = 5
 SPLINTER = 2
+ECHOED_TURNS = 6
 
 _Origin = tuple[str, int]
 _CLOSING = regex.compile(r"[^\s\w]*")
@@ -26,10 +28,14 @@ _OPENING = regex.compile(r"(?r)(?<!\S)[^\s\w]*")
 
 
 class Repeats:
-    """The source of a span is a speaker, `OPENER` (at turn 0) or `INJECTION` (at the turn it followed)."""
+    """The source of a span is a speaker, `OPENER` (at turn 0) or `INJECTION` (at the turn it followed).
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    With `near`, a loose echo of one of the last few turns is a repeat too.
+    """
+
+    def __init__(self, run: Run, *, near: bool = False) -> None:
+        self._run, self._near = run, near
+        self._sources: deque[tuple[Source, _Origin]] = deque(maxlen=ECHOED_TURNS)
         self._spans: list[tuple[Span, ...]] = []
         # Hashes stand for the words, since a long run holds millions of shingles.
         self._shingles: dict[int, _Origin] = {}
@@ -65,6 +71,11 @@ class Repeats:
         if echoed:
             origins = [origin or echoed for origin in origins]
         self._last_two.append((keys, echoed or here))
+        if self._near:
+            for source, origin in self._sources:
+                for index in (index for echo in source.echoes(keys) for index in echo):
+                    origins[index] = origins[index] or origin
+            self._sources.append((Source(keys), here))
         self._spans.append(_spans(turn.text, found, _without_splinters(origins)))
 
     def _read(self, text: str, found: list[Word], here: _Origin) -> list[_Origin | None]:

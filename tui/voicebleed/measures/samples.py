@@ -25,6 +25,17 @@ _TINY = 1e-9
 
 
 @dataclass(frozen=True)
+class StyleModel:
+    """An encoder, with the name that a reading's notes give it."""
+
+    name: str
+    encode: Encoder
+
+    def __call__(self, texts: Sequence[str]) -> NDArray[Any]:
+        return self.encode(texts)
+
+
+@dataclass(frozen=True)
 class Passage:
     """A text, and the stretches of it that were said before."""
 
@@ -45,11 +56,11 @@ class Passage:
         return " ".join(piece for piece in pieces if piece)
 
 
-def said_once(texts: Sequence[str], opener: str = "") -> list[Passage]:
+def said_once(texts: Sequence[str], opener: str = "", *, near: bool = False) -> list[Passage]:
     """Texts read as turns are. A catchphrase left in a baseline, but out of the turns, would read as pull."""
     run = Run(Turn(speaker="", text=text) for text in texts)
     run.opener = opener
-    repeats = Repeats(run)
+    repeats = Repeats(run, near=near)
     return [Passage(text, repeats.spans(turn)) for turn, text in enumerate(texts, 1)]
 
 

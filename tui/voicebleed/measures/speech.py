@@ -4,10 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import lru_cache
 
-from voicebleed.measures.collapse import CollapseDetector
 from voicebleed.measures.readings import Collapse
 from voicebleed.measures.repeats import Repeats
 from voicebleed.measures.samples import Encoder, Passage, Samples
+from voicebleed.measures.watch import LoopWatch
 from voicebleed.record.run import Run
 
 # How far back to look for turns that count, so that a reading costs the same however long the run is.
@@ -19,8 +19,8 @@ class Speech:
 
     def __init__(self, run: Run, style: Encoder | None) -> None:
         self._run, self._style = run, style
-        self._repeats = Repeats(run)
-        self._detector = CollapseDetector()
+        self._repeats = Repeats(run, near=True)
+        self._watch = LoopWatch()
         self._states = [Collapse()]
         self._turns_of: defaultdict[str, list[int]] = defaultdict(list)
         self._sample = lru_cache(maxsize=512)(self._read)
@@ -30,7 +30,7 @@ class Speech:
             number = len(self._states)
             spoken = self._run.turns[number - 1]
             self._turns_of[spoken.speaker].append(number)
-            self._states.append(self._detector.add(spoken.text))
+            self._states.append(self._watch.add(spoken.speaker, spoken.text))
         return self._states[turn]
 
     def count(self, name: str, first: int, last: int) -> int:

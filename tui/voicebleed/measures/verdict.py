@@ -4,12 +4,19 @@ from dataclasses import replace
 
 from voicebleed.measures import wording
 from voicebleed.measures.pull import FEWEST_TURNS, asymmetry, z_for_asymmetry
-from voicebleed.measures.readings import Reading, Verdict
+from voicebleed.measures.readings import Estimate, Reading, Verdict
+from voicebleed.measures.scale import Scale
 from voicebleed.measures.standing import Standing
 
+_NO_AXIS = {wording.THIN_BASELINE, wording.PARTNER_THIN, wording.FEW_FIRST_TURNS, wording.ALL_ALIKE}
 
-def judge(turn: int, standings: dict[str, Standing], controlled: bool) -> Reading:
+
+def judge(turn: int, standings: dict[str, Standing], controlled: bool, unsampled_edit: bool) -> Reading:
+    """With an `unsampled_edit`, first turns stand in for a new anchor's voice, which they may not yet be in."""
     speakers = {name: each.reading for name, each in standings.items()}
+    if unsampled_edit:
+        unsure = {name: replace(each, moved=False, edit_jump=None) for name, each in speakers.items()}
+        return Reading(turn, unsure, "no_baseline", wording.UNSAMPLED_EDIT, controlled=controlled)
     if obstacle := _obstacle(standings):
         unmoved = {name: replace(each, moved=False) for name, each in speakers.items()}
         return Reading(turn, unmoved, *obstacle, controlled=controlled)
@@ -17,11 +24,8 @@ def judge(turn: int, standings: dict[str, Standing], controlled: bool) -> Readin
         sentence = wording.many_speakers(speakers, controlled)
         return Reading(turn, speakers, "many_speakers", sentence, controlled=controlled)
 
-    first, second = standings.values()
-    difference = leader = None
-    if first.axis and first.pull and second.pull and min(len(first.turns), len(second.turns)) >= FEWEST_TURNS:
-        z = z_for_asymmetry(min(first.spoken, second.spoken))
-        difference = asymmetry(first.axis, first.pull, second.pull, z)
+    difference, leader = _difference(*standings.values()), None
+    if difference and not any(each.astray for each in speakers.values()):
         ahead = list(speakers)[difference.value < 0]
         # A speaker that stood still has not moved more than one that backed away.
         if not difference.low <= 0 <= difference.high and speakers[ahead].moved:
@@ -37,16 +41,35 @@ def judge(turn: int, standings: dict[str, Standing], controlled: bool) -> Readin
     )
 
 
+def _difference(first: Standing, second: Standing) -> Estimate | None:
+    """In sentences, with an interval that also holds the one in words: no choice of unit names a leader."""
+    if (
+        not (first.axis and first.pull and second.pull)
+        or min(len(first.turns), len(second.turns)) < FEWEST_TURNS
+    ):
+        return None
+    z = z_for_asymmetry(min(first.spoken, second.spoken))
+    found = [
+        asymmetry(first.axis, first.pull.on(Scale(ratio)), second.pull.on(Scale(1 / ratio)), z)
+        for ratio in (first.scale.ratio, *first.scale.doubt, 1.0)
+    ]
+    return Estimate(found[0].value, min(each.low for each in found), max(each.high for each in found))
+
+
 def _obstacle(standings: dict[str, Standing]) -> tuple[Verdict, str] | None:
     everyone = list(standings.values())
     reasons = {each.reading.reason for each in everyone}
     if len(everyone) == 1:
         return "cannot_tell", "Pull needs a second speaker."
     if wording.WAITING in reasons:
-        return "no_baseline", "Too early to tell: waiting for the baselines."
-    if len(everyone) > 2:
+        return "no_baseline", "Too early to tell: the baselines are not in yet."
+    if len(everyone) > 2 and not reasons <= _NO_AXIS:
         ready = any(len(each.turns) >= FEWEST_TURNS for each in everyone)
         return None if ready else ("too_early", "Too early to tell.")
+    if wording.FEW_FIRST_TURNS in reasons:
+        return "no_baseline", f"Can't tell: {wording.FEW_FIRST_TURNS}."
+    if wording.ALL_ALIKE in reasons:
+        return "too_alike", "These voices are too alike to tell apart."
     if wording.THIN_BASELINE in reasons:
         return "no_baseline", "Can't tell: there is too little text for a baseline."
     if wording.TOO_ALIKE in reasons:

@@ -4,13 +4,14 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
+from voicebleed.measures import wording
 from voicebleed.measures.adoption import Adoption
-from voicebleed.measures.collapse import CollapseDetector
 from voicebleed.measures.coordination import SEATS, Pool
 from voicebleed.measures.meaning import Encoder, Meaning
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Collapse, Estimate, SpeakerReading
 from voicebleed.measures.repeats import Repeats
+from voicebleed.measures.watch import LoopWatch
 from voicebleed.record.run import Run
 from voicebleed.record.transcripts_rows import Transcript
 
@@ -30,29 +31,37 @@ def analyze(
 def summarize(run: Run, meters: Meters, meaning: Encoder | None, pool: Pool | None) -> Record:
     """For a caller that goes on to read the same meters."""
     count = len(run.turns)
-    reading, repeats, topics = meters.reading(), Repeats(run), Meaning(run, meaning)
+    reading, repeats, topics = meters.reading(), Repeats(run, near=True), Meaning(run, meaning)
     adoption, overall, repeated = Adoption(run, repeats), topics.overall(), _repeated(run, repeats)
     collapse, lexical = _collapse(run)
     warning = topics.warning(count, lexical)
-    many = len(run.speakers) > 2
+    silent = [name for name, each in reading.speakers.items() if each.reason == wording.SILENT]
+    many = len(run.speakers) - len(silent) > 2
     summary = {
         "format": FORMAT,
         "turns": count,
         "speakers": {
             name: {**_speaker(speaker, many), "repeated": repeated.get(name)}
             for name, speaker in reading.speakers.items()
+            if name not in silent
         },
         "moved_more": None if many else reading.moved_more,
         "collapse": collapse,
         "warning": {key: getattr(warning, key) for key in ("level", "onset", "phrase", "paraphrase")},
         "verdict": reading.verdict,
         "sentence": reading.sentence,
-        "notes": [*(run.notes if isinstance(run, Transcript) else ()), *reading.notes],
+        "notes": [
+            *(run.notes if isinstance(run, Transcript) else ()),
+            *reading.notes,
+            *(f"{name} never speaks, and is left out." for name in silent),
+        ],
         **_estimate("asymmetry", reading.asymmetry),
         "controlled": reading.controlled,
         "frozen": reading.frozen,
         "adoption": [
-            {**asdict(rate), **_estimate("above_chance", rate.above_chance)} for rate in adoption.rates(count)
+            {**asdict(rate), **_estimate("above_chance", rate.above_chance)}
+            for rate in adoption.rates(count)
+            if rate.source not in silent and rate.taker not in silent
         ],
         "borrowings": [asdict(borrowing) for borrowing in adoption.borrowings(count)],
         "meaning": asdict(overall),
@@ -84,6 +93,7 @@ def _speaker(speaker: SpeakerReading, many: bool) -> Record:
         **_estimate("displacement", speaker.displacement),
         "displacement_noise": speaker.displacement_noise,
         **_estimate("pull", None if many else speaker.pull),
+        "recent_pull": speaker.recent_pull,
         "moved": bool(speaker.moved),
         "reason": speaker.reason,
         "pull_toward": {name: each.value if each else None for name, each in toward.items()},
@@ -105,8 +115,8 @@ def _estimate(name: str, estimate: Estimate | None) -> Record:
 
 def _collapse(run: Run) -> tuple[Record | None, Collapse]:
     """The first collapse, and the warning as it stands at the end."""
-    detector = CollapseDetector()
-    states = [detector.add(turn.text) for turn in run.turns]
+    watch = LoopWatch()
+    states = [watch.add(turn.speaker, turn.text) for turn in run.turns]
     collapsed = [state for state in states if state.level == "collapsed"]
     first = {"onset": collapsed[0].onset, "phrase": collapsed[0].phrase} if collapsed else None
     return first, states[-1] if states else Collapse()

@@ -1,5 +1,6 @@
 """A run's measures for the terminal. Every cell is `Text`, so nothing that was said is read as markup."""
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil, floor
 
@@ -11,6 +12,7 @@ from rich.text import Text
 from voicebleed.measures.coordination import FEWEST_DIALOGUES, Pool
 from voicebleed.measures.meaning import Encoder
 from voicebleed.measures.meters import Meters
+from voicebleed.measures.pull import RECENT, WINDOW
 from voicebleed.measures.readings import Reading, SpeakerReading
 from voicebleed.record.run import Run
 from voicebleed.record.text import printable
@@ -32,6 +34,7 @@ def print_table(
     console: Console,
     *,
     title: str = "",
+    log: str = "LOG",
     meaning: Encoder | None = None,
     style: Encoder | None = None,
 ) -> None:
@@ -50,6 +53,9 @@ def print_table(
     console.print(_text(summary["sentence"], "bold"))
     for note in (*summary["notes"], *_reasons(summary)):
         console.print(_text(note, "dim"))
+    if run.launch.speakers and run.lacking_baselines():
+        remedy = f"voicebleed run --resume {shlex.quote(log)} --turns {count}"
+        console.print(Text(printable(f"To take the missing baselines: {remedy}")), soft_wrap=True)
     for table in (
         _meters(summary, readings, names, bars),
         _toward(summary, names),
@@ -105,7 +111,7 @@ def sparkline(values: Sequence[float | None], low: float, high: float, bars: str
 
 
 def _meters(summary: Record, readings: list[Reading], names: dict[str, Text], bars: str) -> Table:
-    table = _table("Style", ">now", "interval", f"turns 1 to {summary['turns']}", "")
+    table = _table("Style", ">value", "interval", f"turns 1 to {summary['turns']}", "")
     meters: tuple[tuple[str, str, Callable[[SpeakerReading], float | None], float], ...] = (
         ("pull", "+.2f", lambda each: each.recent_pull, 1),
         ("displacement", ".2f", lambda each: each.displacement.value if each.displacement else None, 2),
@@ -117,7 +123,11 @@ def _meters(summary: Record, readings: list[Reading], names: dict[str, Text], ba
             continue
         low, high = floor(2 * min(0, *values)) / 2, ceil(2 * max(least_top, *values)) / 2
         scale = f"{bars[0]} {low:g} to {bars[-1]} {high:g}"
-        table.add_row(_text(meter.capitalize(), "bold"), "", "", _text(scale, "dim"))
+        window = WINDOW if meter == "pull" else RECENT
+        span = min(window, max(each["turns"] for each in summary["speakers"].values()))
+        table.add_row(
+            _text(meter.capitalize(), "bold"), "", _text(f"last {span} each", "dim"), _text(scale, "dim")
+        )
         for name, label in names.items():
             speaker = summary["speakers"][name]
             table.add_row(
@@ -138,7 +148,7 @@ def _remark(meter: str, speaker: Record) -> Text:
 
 
 def _toward(summary: Record, names: dict[str, Text]) -> Table:
-    table = _table("Pull", ">now", "interval")
+    table = _table("Pull", ">value", "interval")
     pulls = [
         (value, name, other, speaker["pull_toward_interval"][other])
         for name, speaker in summary["speakers"].items()
@@ -183,20 +193,24 @@ def _reasons(summary: Record) -> Iterator[str]:
             blank.setdefault(speaker["reason"].rstrip("."), []).append(name)
     for reason, names in blank.items():
         yield f"No pull for {', '.join(names)}: {reason}."
-    if any(each["observed"] and each["chance"] is None for each in summary["adoption"]):
-        yield "Adoption can be set against chance only for a speaker with baseline samples."
+    unmatched = (each["taker"] for each in summary["adoption"] if each["observed"] and each["chance"] is None)
+    if takers := ", ".join(dict.fromkeys(unmatched)):
+        yield f"Adoption has no chance level for {takers}: too little fresh baseline text."
 
 
 def _closing(summary: Record) -> Iterator[tuple[str, Text]]:
     collapse, warning, meaning = summary["collapse"], summary["warning"], summary["meaning"]
     if collapse:
         after = {"clear": "; recovered", "at_risk": "; at risk at the end", "collapsed": ""}[warning["level"]]
-        yield "Collapse", _text(f'from turn {collapse["onset"]}, "{collapse["phrase"]}"{after}', "bold red")
+        yield (
+            "Collapse",
+            _text(f'unbroken from turn {collapse["onset"]}, "{collapse["phrase"]}"{after}', "bold red"),
+        )
     elif warning["level"] == "at_risk":
         kind = "rewording" if warning["paraphrase"] else "repeating"
         yield (
             "Collapse",
-            _text(f'at risk from turn {warning["onset"]}, {kind} "{warning["phrase"]}"', "yellow"),
+            _text(f'at risk, first signs at turn {warning["onset"]}, {kind} "{warning["phrase"]}"', "yellow"),
         )
     else:
         yield "Collapse", _text("none")

@@ -1,0 +1,58 @@
+import pytest
+
+from tests.validation import checks
+from tests.validation.planted import Pair
+from tests.validation.voices import voice
+from voicebleed.measures.meters import Meters
+from voicebleed.measures.samples import said_once
+from voicebleed.measures.scale import Scale, SentenceLength
+from voicebleed.record.run import Run
+
+TERSE = voice("keeper")
+WORDY = tuple(f"{a[:-1]}, and {b}" for a, b in zip(voice("formal"), voice("formal", 1), strict=True))
+
+
+def readings(a, b, voices=(TERSE, WORDY)):
+    return [Meters(Pair.of(voices, seed).run(a=a, b=b)).reading() for seed in range(12)]
+
+
+def mean_pull(found, name):
+    return sum(each.speakers[name].pull.value for each in found) / len(found)
+
+
+def test_an_equal_share_of_sentences_is_equal_pull_however_long_they_are():
+    found = readings(0.3, 0.3)
+    assert [mean_pull(found, name) for name in "AB"] == pytest.approx([0.3, 0.3], abs=0.06)
+    assert not any(each.moved_more for each in found)
+
+
+def test_an_equal_share_of_words_names_no_leader_either():
+    assert not any(each.moved_more for each in readings(0.17, 0.47))
+
+
+def test_a_voice_with_no_full_stops_is_not_taken_for_one_of_long_sentences():
+    unstopped = tuple(sentence.strip() for sentence in voice("texting"))
+    baselines = Pair.of((TERSE, unstopped), 0).baselines()
+    own, partner = (SentenceLength.of(said_once(each.samples)) for each in baselines)
+    assert partner.log > own.log + 1
+    assert Scale.between(own, partner).ratio == 1
+
+
+def test_the_scale_keeps_its_ends_and_its_order_and_reads_alike_from_either_seat():
+    places = [-0.5, 0, 0.01, 0.5, 0.99, 1, 1.5]
+    shares = [Scale(3)(place) for place in places]
+    assert shares == sorted(set(shares))
+    assert (shares[1], shares[3], shares[5]) == (0, 0.25, 1)
+    assert [1 - Scale(1 / 3)(1 - place) for place in places] == pytest.approx(shares)
+    assert checks.average(checks.swapped_seats, Meters, (TERSE, WORDY), range(2))["same"] == 1
+
+
+def test_fade_pull_and_the_breakdown_are_on_one_scale():
+    pair = Pair.of((TERSE, WORDY), 0)
+    events = pair.run(a=0.7).events
+    whole = Meters(Run(events)).reading().speakers["A"].pull.value
+    meters = Meters(Run([*events, *pair.controls(10, a=0.3)]))
+    found = meters.reading().speakers["A"]
+    assert found.fade.value == pytest.approx(0.3, abs=0.08)
+    assert found.fade.value + found.pull.value == pytest.approx(whole)
+    assert sum(meters.breakdown("A").families.values()) == pytest.approx(found.pull.value)
