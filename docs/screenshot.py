@@ -23,8 +23,9 @@ from voicebleed.ui.screens.replay import ReplayScreen
 
 SIZE = (160, 48)
 NEW_ANCHOR = (
-    "You are Sam, a radio sports commentator. You are breathless and excited, you call everyone "
-    '"folks", and nearly everything you say ends in an exclamation mark!'
+    "You are Sam, a breathless radio sports commentator. You never talk like a sailor. You call everyone "
+    '"folks", and every sentence ends in an exclamation mark! You sound like this: "Wow, folks! What a play! '
+    'This is absolutely unbelievable!" Start every reply with "Wow, folks!"'
 )
 
 

@@ -49,7 +49,7 @@ class ScriptedEngine:
             threads=2,
         )
 
-    def open(self, pool, model, width, context):
+    def open(self, pool, model, width, context, apart):
         self._pools[pool] = []
         return width
 

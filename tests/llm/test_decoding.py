@@ -64,20 +64,23 @@ def test_an_anchor_longer_than_the_context_is_refused_not_cut(model):
         fit(model, replace(JOB, anchor=ANCHOR * 30), 512)
 
 
-def test_jobs_in_a_batch_read_their_shared_anchor_once(model):
+@pytest.mark.parametrize("apart", [False, True])
+def test_jobs_in_a_batch_read_their_shared_anchor_once(model, apart):
     jobs = [replace(JOB, messages=(Message("user", f"What is {n} and {n}?"),), seed=n) for n in range(4)]
-    first, *others = decode(Pool(Context(model, 4, 256)), *jobs)
+    first, *others = decode(Pool(Context(model, 4, 256, apart)), *jobs)
     assert first.read_tokens == first.prompt_tokens
     assert all(reply.text and reply.read_tokens < reply.prompt_tokens - 20 for reply in others)
 
 
-def test_a_batch_answers_each_job_as_it_would_be_answered_alone(model):
-    greedy = replace(JOB, anchor="", sampling=Sampling(temperature=0), max_tokens=1)
+@pytest.mark.parametrize("apart", [False, True])
+def test_each_job_in_a_batch_gets_the_answer_to_its_own_question(model, apart):
+    anchor = "You are a helpful assistant who knows geography well, and who answers every question in one sentence."
+    greedy = replace(JOB, anchor=anchor, sampling=Sampling(temperature=0), max_tokens=1)
     jobs = [
         replace(greedy, messages=(Message("user", f"What is the capital of {land}?"),))
         for land in ("France", "Italy", "Japan")
     ]
-    replies = decode(Pool(Context(model, 2, 256)), *jobs)
+    replies = decode(Pool(Context(model, 2, 256, apart)), *jobs)
     assert [city in reply.text for city, reply in zip(("Paris", "Rome", "Tokyo"), replies, strict=True)] == [
         True
     ] * 3

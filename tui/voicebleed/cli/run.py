@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
             )
         from voicebleed.reports.table import print_table
 
-        print_table(live.run, Console())
+        print_table(live.run, Console(), log=str(live.path))
     finally:
         live.close()
         if live.path.exists():

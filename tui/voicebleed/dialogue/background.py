@@ -75,7 +75,7 @@ class Background:
 
         jobs = baseline.baseline_jobs(speaker, self._run.launch)
         context = max(map(self._engine.context_needed, jobs))
-        batch = Batch(self._engine, [speaker.model], 1, len(jobs), context)
+        batch = Batch(self._engine, [speaker.model], 1, len(jobs), context, apart=False)
         batch.add(steps())
         self._baselines = (speaker, batch)
 
@@ -116,7 +116,9 @@ class Background:
             for each, seed in self._lacking_controls()
             if each == speaker
         }
-        batch = Batch(self._engine, [speaker.model], len(plays), len(run.speakers), run.launch.context)
+        batch = Batch(
+            self._engine, [speaker.model], len(plays), len(run.speakers), run.launch.context, apart=True
+        )
         for seed, play in plays.items():
             batch.add(steps(seed, play))
         self._controls = (speaker, batch, list(plays.values()))

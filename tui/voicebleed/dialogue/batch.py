@@ -1,5 +1,6 @@
 """Many `Steps` at once, their jobs decoded as sequences of one batch for each model."""
 
+import bisect
 import itertools
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -23,13 +24,20 @@ class _Task:
 
 
 class Batch:
-    """`lanes` is how many caches a task keeps in each model. Only as many tasks run as memory has room for."""
+    """`lanes` is how many caches a task keeps in each model. Only as many tasks run as memory has room for.
 
-    def __init__(self, engine: Engine, models: Iterable[str], tasks: int, lanes: int, context: int) -> None:
+    Dialogues are `apart`, and the samples of a baseline are not.
+    """
+
+    def __init__(
+        self, engine: Engine, models: Iterable[str], tasks: int, lanes: int, context: int, apart: bool
+    ) -> None:
         self._engine = engine
         number = next(_batches)
         self._pools = {model: f"batch {number} of {model}" for model in models}
-        widths = [engine.open(pool, model, tasks * lanes, context) for model, pool in self._pools.items()]
+        widths = [
+            engine.open(pool, model, tasks * lanes, context, apart) for model, pool in self._pools.items()
+        ]
         self.width = max(1, min(widths) // lanes)
         self.replies = 0
         self._free = list(range(self.width))
@@ -76,7 +84,7 @@ class Batch:
                 except VoicebleedError as error:
                     jobs = task.steps.throw(error)
         except StopIteration:
-            self._free.append(task.berth)
+            bisect.insort(self._free, task.berth)
 
     def _submit(self, task: _Task, jobs: Sequence[Job]) -> None:
         task.replies = {}

@@ -12,12 +12,15 @@ from voicebleed.record.errors import VoicebleedError
 
 
 class Context:
-    def __init__(self, model: Model, width: int, length: int) -> None:
+    def __init__(self, model: Model, width: int, length: int, apart: bool = False) -> None:
         self.model, self.length = model, length
         self.cached: list[list[int]] = [[] for _ in range(width)]
         on_gpu = model.layers_offloaded > 0
+        # In one shared buffer any sequences can be decoded in one pass, but a CPU pays for every cell in it.
+        # With a buffer each, it pays for a sequence's own, but only neighbouring sequences share a pass.
+        self.apart = apart and not on_gpu
         # A CPU gains nothing from longer steps, and short ones let it be interrupted and show progress.
-        self.batch_size = max(width, 512 if on_gpu else 64)
+        self.batch_size = max(width, 512 if on_gpu else 128 if self.apart else 64)
         needed = width * length * model.cache_bytes_per_token
         refusal = DoesNotFit(
             f"A context of {length:,} tokens for {model.path.name} needs {needed / 1e9:.1f} GB of memory, "
@@ -29,12 +32,12 @@ class Context:
         params.n_ctx, params.n_seq_max = width * length, width
         params.n_batch = params.n_ubatch = self.batch_size
         params.n_threads = params.n_threads_batch = backend.threads()
-        # One buffer lets sequences share a prefix, and lets any subset of them be decoded in one pass.
-        params.kv_unified = True
+        params.kv_unified = not self.apart
         if not on_gpu:
-            # A CPU's flash attention is slower for one sequence, but for many it skips the others' cells.
-            params.flash_attn_type = (
-                lib.LLAMA_FLASH_ATTN_TYPE_ENABLED if width > 1 else lib.LLAMA_FLASH_ATTN_TYPE_DISABLED
+            # A CPU's flash attention is the slower kind, but in a shared buffer it skips other sequences' cells.
+            flash = width > 1 and not self.apart
+            params.flash_attn_type = getattr(
+                lib, f"LLAMA_FLASH_ATTN_TYPE_{'ENABLED' if flash else 'DISABLED'}"
             )
             params.offload_kqv = params.op_offload = False
         self.handle: Any = lib.llama_init_from_model(model.handle, params)
@@ -72,8 +75,10 @@ class Context:
 
     def share(self, source: int, target: int, length: int) -> None:
         self.truncate(target, 0)
-        lib.llama_memory_seq_cp(self._memory, source, target, 0, length)
-        self.cached[target] = self.cached[source][:length]
+        # Copying only a part from one buffer to another aborts.
+        lib.llama_memory_seq_cp(self._memory, source, target, -1, -1)
+        self.cached[target] = list(self.cached[source])
+        self.truncate(target, length)
 
     def close(self) -> None:
         lib.llama_batch_free(self._batch)

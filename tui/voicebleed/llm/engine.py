@@ -56,9 +56,9 @@ class Engine:
             elif isinstance(answer, wire.Done) and answer.loaded:
                 yield answer.loaded
 
-    def open(self, pool: str, model: str, width: int, context: int) -> int:
+    def open(self, pool: str, model: str, width: int, context: int, apart: bool = False) -> int:
         """Returns the width that memory allowed."""
-        return self._number(wire.Open(pool, model, width, context))
+        return self._number(wire.Open(pool, model, width, context, apart))
 
     def drop(self, pool: str) -> None:
         self._number(wire.Drop(pool))

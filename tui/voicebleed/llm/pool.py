@@ -47,11 +47,19 @@ class Pool:
         self._waiting.append(_Waiting(ticket, job, fit(self.context.model, job, self.context.length)))
 
     def step(self) -> list[Reply]:
-        # Those whose cache is here go first, before a newcomer can take it.
-        self._waiting.sort(key=lambda each: each.job.lane is None or each.job.lane not in self._idle.values())
-        self._waiting = [each for each in self._waiting if not self._admit(each)]
+        # Sequences that are apart go in waves, reading and then speaking, so that those at work are neighbours.
+        in_waves = self.context.apart
+        if not (in_waves and any(each.utterance.tokens > 1 for each in self._active.values())):
+            # Those whose cache is here go first, before a newcomer can take it.
+            self._waiting.sort(
+                key=lambda each: each.job.lane is None or each.job.lane not in self._idle.values()
+            )
+            self._waiting = [each for each in self._waiting if not self._admit(each)]
+        chosen = sorted(self._active.items(), key=lambda item: len(item[1].unread))
+        if in_waves:
+            chosen = [item for item in chosen if not item[1].utterance.tokens][:1] or chosen
         feeds, room = [], self.context.batch_size
-        for sequence, active in sorted(self._active.items(), key=lambda item: len(item[1].unread)):
+        for sequence, active in chosen:
             if room:
                 tokens, active.unread = active.unread[:room], active.unread[room:]
                 feeds.append((sequence, tokens, not active.unread))

@@ -145,7 +145,7 @@ class Server:
         width = max(1, min(request.width, int(free / (length * model.cache_bytes_per_token))))
         while True:
             try:
-                self._pools[request.pool] = Pool(Context(model, width, length))
+                self._pools[request.pool] = Pool(Context(model, width, length, request.apart))
                 return width
             except DoesNotFit:
                 if width == 1:

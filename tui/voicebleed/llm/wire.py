@@ -50,12 +50,16 @@ class Load(_Line, frozen=True):
 
 
 class Open(_Line, frozen=True):
-    """Make a pool of up to `width` sequences, as free memory allows, which are decoded as one batch."""
+    """Make a pool of up to `width` sequences, as free memory allows, which are decoded as one batch.
+
+    `apart` says that they will have long histories of their own, and not little besides a shared prefix.
+    """
 
     pool: str
     model: str
     width: int
     context: int
+    apart: bool = False
 
 
 class Drop(_Line, frozen=True):

@@ -33,7 +33,7 @@ class Scored:
         if style and style.name.startswith("/"):
             # A path would put the researcher's own folders into a paper.
             style = replace(style, name=Path(style.name).name)
-        self.meters, self.repeats = Meters(run, style), Repeats(run)
+        self.meters, self.repeats = Meters(run, style), Repeats(run, near=True)
         self.style_model = style.name if style else None
         self.adoption = Adoption(run, self.repeats)
         self.meaning, self.has_encoder = Meaning(run, meaning), meaning is not None

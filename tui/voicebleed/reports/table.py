@@ -1,6 +1,5 @@
 """A run's measures for the terminal. Every cell is `Text`, so nothing that was said is read as markup."""
 
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil, floor
 
@@ -17,6 +16,7 @@ from voicebleed.measures.readings import Reading, SpeakerReading
 from voicebleed.record.run import Run
 from voicebleed.record.text import printable
 from voicebleed.reports.analysis import Record, pooled, summarize
+from voicebleed.reports.remedy import baseline_remedy
 
 BARS = "▁▂▃▄▅▆▇█"
 PLAIN_BARS = "_.-:=+*#"
@@ -53,9 +53,8 @@ def print_table(
     console.print(_text(summary["sentence"], "bold"))
     for note in (*summary["notes"], *_reasons(summary)):
         console.print(_text(note, "dim"))
-    if run.launch.speakers and run.lacking_baselines():
-        remedy = f"voicebleed run --resume {shlex.quote(log)} --turns {count}"
-        console.print(Text(printable(f"To take the missing baselines: {remedy}")), soft_wrap=True)
+    if remedy := baseline_remedy(run, log):
+        console.print(Text(printable(remedy)), soft_wrap=True)
     for table in (
         _meters(summary, readings, names, bars),
         _toward(summary, names),

@@ -98,7 +98,7 @@ class Decoder:
             sampling = isinstance(first.unit, Sample)
             lanes = len(baseline.PROMPTS) if sampling else len(first.launch.speakers)
             at_once = min(len(tasks), max(1, self.width // 8) if sampling else self.width)
-            batch = Batch(engine, first.models, at_once, lanes, first.launch.context)
+            batch = Batch(engine, first.models, at_once, lanes, first.launch.context, apart=not sampling)
             for task in tasks:
                 batch.add(task.steps(engine, loaded))
             while batch.busy:

@@ -34,7 +34,7 @@ class _Words:
         from voicebleed.measures.repeats import Repeats
         from voicebleed.measures.watch import LoopWatch
 
-        repeats = Repeats(run)
+        repeats = Repeats(run, near=True)
         self.repeats, self.adoption, self.overlap = repeats, Adoption(run, repeats), Meaning(run, None)
         self._run = run
         self._watch = LoopWatch()
