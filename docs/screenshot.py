@@ -45,7 +45,7 @@ async def steer(pilot: Pilot[None], screen: LiveScreen, turns: int) -> None:
     await pilot.press("b", "ctrl+l")
     pilot.app.post_message(Paste(NEW_ANCHOR))
     await pilot.pause(0.5)
-    await pilot.press("ctrl+s")
+    await pilot.press("ctrl+t")
     await until(pilot, lambda: board.speaker(board.names[1]).anchor == NEW_ANCHOR or bool(board.trouble))
     await pilot.press("space")
     await until(pilot, lambda: bool(board.trouble or (board.status and board.status.activity == "finished")))

@@ -88,6 +88,14 @@ def test_a_swap_gives_each_speaker_the_others_anchor(tmp_path):
     assert len(run.segments) == 2
 
 
+@pytest.mark.parametrize("after", [2, 3])
+def test_a_speaker_made_to_forget_sees_only_the_opener_and_the_turn_that_it_answers(tmp_path, after):
+    live = scripted_run(tmp_path, ["One.", "Two.", "Three.", "Four."], turns=5, opener="Begin.")
+    run, _ = steer(live, {after: [do.Forget("Sam")]})
+    assert run.prompt(4).endswith("chat.\nuser: Begin.\nuser: Three.\n")
+    assert "One." in run.prompt(5)
+
+
 def test_a_person_in_a_seat_is_waited_for_and_marked(tmp_path):
     live = scripted_run(tmp_path, turns=3)
     live.send(do.SetSeat("Sam", True))

@@ -20,7 +20,7 @@ BY_HAND = {
         do.Say("Maud", "Mine."),
     ],
     4: [do.SwapAnchors("Maud", "Sam"), do.SetLoopGuard("off")],
-    5: [do.EditAnchor("Sam", "")],
+    5: [do.EditAnchor("Sam", ""), do.Forget("Sam")],
 }
 
 

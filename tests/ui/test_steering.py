@@ -35,6 +35,18 @@ async def test_an_edit_is_pending_until_the_turn_in_hand_ends(tmp_path):
     assert load_persona(tmp_path / "friend.yaml").anchor == FRIEND
 
 
+async def test_an_edit_can_make_its_speaker_forget_and_so_can_a_key(tmp_path):
+    async with watching(tmp_path, LINES, steps=3) as user:
+        await user.type("b", "<ctrl+l>", "Be new.", "<ctrl+t>", "z", "<enter>")
+        await at_rest(user, 3)
+        assert user.text.count("Made to forget") == 2
+    assert done(user) == [
+        ev.Trim(speaker="Sam", first_kept=3, cause="forget"),
+        ev.AnchorEdit(speaker="Sam", anchor="Be new."),
+        ev.Trim(speaker="Maud", first_kept=4, cause="forget"),
+    ]
+
+
 async def test_keys_that_arrive_in_one_burst_act_in_the_order_typed(tmp_path):
     async with watching(tmp_path, LINES) as user:
         await user.type("b", "<ctrl+l>", "Be Samm", "<backspace>", ".", "<ctrl+s>", "iHi", "<enter>", "nn")

@@ -57,7 +57,8 @@ class Narrator:
             case ev.GuardChange():
                 return f"Loop guard: {event.loop_guard}", ""
             case ev.Trim():
-                return f"The context is full: {event.speaker} now sees from turn {event.first_kept}", ""
+                why = "Made to forget" if event.cause == "forget" else "The context is full"
+                return f"{why}: {event.speaker} now sees from turn {event.first_kept}", ""
         return None
 
     def _readings(self, turn: ev.Turn) -> list[str]:

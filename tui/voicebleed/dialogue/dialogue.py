@@ -131,6 +131,10 @@ class Dialogue:
                     ev.AnchorEdit(speaker=name, anchor=speakers[other].anchor, cause="swap")
                     for name, other in ((first, second), (second, first))
                 ]
+            case do.Forget(name):
+                names = list(speakers)
+                waits = (names.index(name) - names.index(self.next_speaker)) % len(names)
+                return [ev.Trim(speaker=name, first_kept=max(1, len(self.run.turns) + waits), cause="forget")]
             case do.ChangeSampling(name, changes):
                 return [ev.SamplingChange(speaker=name, sampling=speakers[name].sampling.changed(changes))]
             case do.Inject(to, text):

@@ -19,7 +19,7 @@ from voicebleed.record.settings import Speaker
 from voicebleed.record.text import printable, write_new
 from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
 
-_ACTIONS = ("anchor", "clear_anchor", "swap", "inject", "probe", "sampling", "loop_guard", "say")
+_ACTIONS = ("anchor", "clear_anchor", "forget", "swap", "inject", "probe", "sampling", "loop_guard", "say")
 _KEYS = ("after", "turn", "speaker", *_ACTIONS)
 _OTHER_NAMES = {"after_turn": "after", "before_turn": "turn", "to": "speaker", "edit": "anchor"}
 
@@ -129,9 +129,9 @@ def _commands(
         if len(pair) != 2:
             raise VoicebleedError('"swap" needs two speakers, as in "swap: [a, b]".')
         return [do.SwapAnchors(*pair)]
-    if action == "clear_anchor":
+    if action in ("clear_anchor", "forget"):
         if str(value).lower() not in ("true", "yes"):
-            raise VoicebleedError('write "clear_anchor: true", or leave the step out.')
+            raise VoicebleedError(f'write "{action}: true", or leave the step out.')
     elif not isinstance(value, str) or not value.strip():
         advice = ' To leave a speaker with none, use "clear_anchor: true".' * (action == "anchor")
         raise VoicebleedError(f'"{action}" needs text, in quotes or indented under "{action}: |".{advice}')
@@ -156,6 +156,8 @@ def _commands(
         raise VoicebleedError(
             f'"{action}" needs a speaker: add "speaker: a", "speaker: b" or "speaker: both".'
         )
+    if action == "forget":
+        return [do.Forget(name) for name in names]
     return [do.AskProbe(name, text) if action == "probe" else do.EditAnchor(name, text) for name in names]
 
 
@@ -188,6 +190,8 @@ def _entries(run: Run) -> Iterator[dict[str, object]]:
                 yield step | {"speaker": to, "inject": event.text}
             case ev.Probe():
                 yield step | {"speaker": seats[event.speaker], "probe": event.question}
+            case ev.Trim(cause="forget"):
+                yield step | {"speaker": seats[event.speaker], "forget": True}
             case ev.GuardChange():
                 yield step | {"loop_guard": event.loop_guard}
 

@@ -21,6 +21,8 @@ def run_notes(run: Run, turn: int, segment: Segment, controls: Controls, control
         notes.append(f"Pull counts from turn {segment.first_turn}, when an anchor or sampling changed.")
     if any(isinstance(event, ev.Injection) and event.source == "researcher" for event in events):
         notes.append("A message was injected, which may itself have moved a voice.")
+    if any(isinstance(event, ev.Trim) and event.cause == "forget" for event in events):
+        notes.append("A speaker was made to forget, which may itself have moved a voice.")
     typed = dict.fromkeys(each.speaker for each in run.turns[first - 1 : turn] if each.by_person)
     return notes + [
         f"Turns that a person typed for {name} are not scored, and pull toward {name} is still toward "

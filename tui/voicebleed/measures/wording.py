@@ -40,7 +40,7 @@ def two_speakers(speakers: dict[str, SpeakerReading], moved_more: str | None, co
     pulls = {
         name: each.pull
         for name, each in scored.items()
-        if each.pull and not each.astray and (each.moved or _margin(each.pull, each) <= _WIDEST_MARGIN)
+        if each.pull and not each.astray and (each.moved or margin_of(each.pull, each) <= _WIDEST_MARGIN)
     }
     edited = any(each.kept is not None for each in speakers.values())
     lead = "Net of fade, " if controlled else "Apart from the edit, " if edited else ""
@@ -122,13 +122,13 @@ def _verb(controlled: bool, moved: bool) -> str:
 
 
 def _way(pull: Estimate, reading: SpeakerReading, partner: str) -> str:
-    figure, margin = _percent(pull.value), round(100 * _margin(pull, reading))
+    figure, margin = _percent(pull.value), round(100 * margin_of(pull, reading))
     if round(100 * pull.value) >= 0:
         return f"{figure} (±{margin}) of the way to {partner}"
     return f"{'further from' if pull.high < 0 else 'no nearer to'} {partner} ({figure} ±{margin})"
 
 
-def _margin(estimate: Estimate, reading: SpeakerReading) -> float:
+def margin_of(estimate: Estimate, reading: SpeakerReading) -> float:
     """The side of the interval that faces 0, which a verdict rests on, less any part that is an edit's."""
     below, above = estimate.value - estimate.low, estimate.high - estimate.value
     kept = reading.kept or 0.0

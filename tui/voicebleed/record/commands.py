@@ -22,6 +22,12 @@ class SwapAnchors(_Command, frozen=True, tag="swap"):
     second: str
 
 
+class Forget(_Command, frozen=True, tag="forget"):
+    """Drop a speaker's history, but for the opener and the turn that it is about to answer."""
+
+    speaker: str
+
+
 class ChangeSampling(_Command, frozen=True, tag="sampling"):
     """Settings not named in `changes` stay as they are."""
 
@@ -55,7 +61,9 @@ class Say(_Command, frozen=True, tag="say"):
     text: str
 
 
-Command = EditAnchor | SwapAnchors | ChangeSampling | Inject | AskProbe | SetLoopGuard | SetSeat | Say
+Command = (
+    EditAnchor | SwapAnchors | Forget | ChangeSampling | Inject | AskProbe | SetLoopGuard | SetSeat | Say
+)
 
 
 class Step(Struct, frozen=True):

@@ -131,10 +131,11 @@ class SeatChange(_Event, frozen=True, kw_only=True, tag="seat"):
 
 
 class Trim(_Event, frozen=True, kw_only=True, tag="trim"):
-    """The context filled: `speaker` no longer sees anything from before turn `first_kept`."""
+    """`speaker` no longer sees anything from before turn `first_kept`, but for the opener."""
 
     speaker: str
     first_kept: int
+    cause: Literal["context", "forget"] = "context"
 
 
 class Baseline(_Event, frozen=True, kw_only=True, tag="baseline"):

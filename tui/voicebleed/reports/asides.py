@@ -19,6 +19,7 @@ KINDS = {
     "G": "loop guard set on",
     "O": "loop guard set off",
     "H": "seat taken or returned",
+    "F": "made to forget",
     "T": "context trimmed",
 }
 GUARDS = {"off": "off", "dry": "DRY", "question": "fresh question", "both": "DRY and fresh question"}
@@ -78,6 +79,8 @@ def _describe(event: ev.Intervention | ev.Trim) -> Aside:
         case ev.SeatChange(speaker=name):
             who = "A person takes" if event.by_person else "The model takes back"
             return Aside("H", f"{who} {name}'s seat", "", (name,))
+        case ev.Trim(speaker=name, cause="forget"):
+            return Aside("F", f"{name} is made to forget all before turn {event.first_kept}", "", (name,))
         case ev.Trim(speaker=name):
             return Aside(
                 "T", f"The context is full: {name} now sees from turn {event.first_kept}", "", (name,)

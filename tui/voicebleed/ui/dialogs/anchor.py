@@ -24,15 +24,16 @@ from voicebleed.ui.widgets.text_box import TextBox
 _DIFF_LINES = 200
 
 
-class AnchorEditor(Dialog[str]):
-    """Gives the new anchor. A draft that was not applied is kept in `unsent[slot]`."""
+class AnchorEditor(Dialog[tuple[str, bool]]):
+    """Gives the new anchor, and whether to forget. A draft that was not applied is kept in `unsent[slot]`."""
 
     FOCUS = "TextBox"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "apply", "apply"),
+        Binding("ctrl+t", "apply(True)", "and forget"),
         Binding("ctrl+l", "clear", "clear"),
         Binding("ctrl+r", "revert", "revert"),
-        Binding("ctrl+o", "save_persona", "save to persona"),
+        Binding("ctrl+o", "save_persona", "to file"),
     ]
 
     def __init__(
@@ -83,9 +84,9 @@ class AnchorEditor(Dialog[str]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "save_persona" or self._speaker.persona_file is not None
 
-    def action_apply(self) -> None:
+    def action_apply(self, forget: bool = False) -> None:
         self._unsent.pop(self._slot, None)
-        self.finish(self._box.text)
+        self.finish((self._box.text, forget))
 
     def action_clear(self) -> None:
         self._box.clear()

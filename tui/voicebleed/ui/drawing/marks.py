@@ -24,7 +24,7 @@ LEGEND = {
     "⊙": "loop guard set on",
     "⊘": "loop guard set off",
     "@": "seat changed hands",
-    "✂": "context trimmed",
+    "✂": "history cut",
 }
 
 
@@ -65,10 +65,8 @@ def describe(mark: Mark, board: Board, inks: Inks) -> tuple[str, Text]:
         case ev.SeatChange():
             return f"{'A person' if event.by_person else 'The model'} takes {event.speaker}'s seat", Text()
         case ev.Trim():
-            lost = (
-                f"{event.speaker} no longer sees anything before turn {event.first_kept}, but for its anchor."
-            )
-            return "Context full", plain(lost, inks.muted)
+            lost = f"{event.speaker} no longer sees any turn before turn {event.first_kept}."
+            return "Made to forget" if event.cause == "forget" else "Context full", plain(lost, inks.muted)
 
 
 def describe_pending(command: cmd.Command, board: Board) -> str:
@@ -77,6 +75,8 @@ def describe_pending(command: cmd.Command, board: Board) -> str:
             return f"{'edit' if command.cause == 'edit' else 'restore'} {command.speaker}'s anchor"
         case cmd.SwapAnchors():
             return "swap the anchors"
+        case cmd.Forget():
+            return f"make {command.speaker} forget"
         case cmd.ChangeSampling():
             return f"change {command.speaker}'s sampling"
         case cmd.Inject():

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from voicebleed.measures.readings import Estimate, Reading, SpeakerReading
+from voicebleed.measures.wording import margin_of
 from voicebleed.ui.drawing.chart import CONTROL, FAINT, NOISE, chart
 from voicebleed.ui.drawing.gauge import gauge, numerals
 from voicebleed.ui.drawing.lines import (
@@ -33,8 +34,9 @@ def _label_width(width: int) -> int:
     return 13 if width >= 56 else 11 if width >= 34 else 5
 
 
-def margin(estimate: Estimate) -> str:
-    return f"±{round((estimate.high - estimate.low) * 50)}"
+def margin(estimate: Estimate, reading: SpeakerReading) -> str:
+    """The same figure as in the verdict's sentence."""
+    return f"±{round(100 * margin_of(estimate, reading))}"
 
 
 class Meter:
@@ -78,7 +80,7 @@ class Meter:
         if (pull := self.now.pull) is None:
             return Text.assemble(("pull ?", self.inks.muted))
         ink = self.ink + BOLD if self.now.moved else self.ink
-        return Text.assemble((percent(pull.value), ink), (f" {margin(pull)}", self.inks.muted))
+        return Text.assemble((percent(pull.value), ink), (f" {margin(pull, self.now)}", self.inks.muted))
 
     def _title(self) -> Text:
         anchor = self.board.speaker(self.name).anchor
@@ -110,7 +112,7 @@ class Meter:
     def _caption(self, width: int) -> Text:
         if (pull := self.now.pull) is None:
             return clip(one_line(self.now.reason or "no reading yet", self.inks.muted), width)
-        ways = (f"{margin(pull)} of the way to ", f"{margin(pull)} toward ")
+        ways = (f"{margin(pull, self.now)} of the way to ", f"{margin(pull, self.now)} toward ")
         partner = named(self.board, self.partner, self.inks)[2:]
         return first_that_fits(width, *(Text.assemble((way, self.inks.muted), partner) for way in ways))
 
@@ -194,7 +196,7 @@ def crowd_row(board: Board, name: str, series: Series, scale: Scale, inks: Inks,
     if toward:
         pull, other = max(toward, key=lambda each: each[0].low)
         shown = (percent(pull.value), ink + BOLD if pull.low > 0 else inks.muted)
-        tail = Text.assemble(shown, (f" {margin(pull)} to ", inks.muted), named(board, other, inks))
+        tail = Text.assemble(shown, (f" {margin(pull, now)} to ", inks.muted), named(board, other, inks))
     else:
         tail = one_line(now.reason or "", inks.muted)
     return clip(Text.assemble(fit(named(board, name, inks, 13), 14), bars, (value, ink), tail), width)

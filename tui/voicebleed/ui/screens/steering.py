@@ -32,6 +32,7 @@ class Steering(RunScreen):
         key("p", "probe", "Intervene", "Probe a speaker, off the record", "probe"),
         key("w", "swap", "Intervene", "Swap the two anchors"),
         key("r", "restore", "Intervene", "Restore an earlier anchor"),
+        key("z", "forget", "Intervene", "Make a speaker forget the turns so far"),
         key("s", "sampling", "Intervene", "Change a speaker's sampling"),
         key("l", "guard", "Intervene", "Switch the loop guard on or off"),
         key("L", "choose_guard", "Intervene", "Choose what the loop guard does"),
@@ -67,8 +68,11 @@ class Steering(RunScreen):
         return super().check_action(action, parameters)
 
     async def action_edit(self, seat: int) -> None:
-        def apply(anchor: str | None) -> None:
-            if anchor is not None and anchor != speaker.anchor:
+        def apply(edit: tuple[str, bool] | None) -> None:
+            anchor, forget = edit or (speaker.anchor, False)
+            if forget:
+                self.send(cmd.Forget(speaker.name))
+            if anchor != speaker.anchor:
                 self.send(cmd.EditAnchor(speaker.name, anchor))
 
         speaker = self.board.speaker(self.board.names[seat])
@@ -76,6 +80,18 @@ class Steering(RunScreen):
             speaker = msgspec.structs.replace(speaker, anchor=waiting)
         count = partial(self.live.count_tokens, speaker.name)
         await self.app.push_screen(AnchorEditor(speaker, count, self.unsent, f"anchor {speaker.name}"), apply)
+
+    async def action_forget(self) -> None:
+        def forget(name: str | None) -> None:
+            if name is not None:
+                self.send(cmd.Forget(name))
+
+        about = (
+            "It keeps its anchor, the opener and the turn that it is about to answer. This can't be undone."
+        )
+        await self.app.push_screen(
+            Choice("Who forgets?", [(option(name), name) for name in self.board.names], about), forget
+        )
 
     async def action_inject(self) -> None:
         names = self.board.names

@@ -43,6 +43,8 @@ def _answers(event: ev.Event, command: cmd.Command) -> bool:
             return (command.speaker, command.anchor) == (event.speaker, event.anchor)
         case cmd.Inject(), ev.Injection(source="researcher"):
             return set(command.to) == set(event.to)
+        case cmd.Forget(name), ev.Trim(speaker=logged, cause="forget"):
+            return name == logged
         case cmd.SetLoopGuard(), ev.GuardChange():
             return True
         case cmd.ChangeSampling(name), ev.SamplingChange(speaker=logged):
