@@ -134,7 +134,7 @@ def test_the_pooled_figures_close_the_tables(tmp_path, capsys):
 
 
 def test_a_log_that_was_quit_before_its_baselines_is_told_how_to_get_them(tmp_path, capsys):
-    launch = Launch(speakers=(Speaker(name="A"), Speaker(name="B")))
+    launch = Launch(speakers=(Speaker(name="A", model="m"), Speaker(name="B", model="m")))
     log = tmp_path / "my run.jsonl"
     log.write_bytes(b"".join(encode(each) + b"\n" for each in (launch, *turns("Hi.", "Go on.", names="AB"))))
     assert main(["analyze", str(log)]) == 0

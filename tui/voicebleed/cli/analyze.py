@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from voicebleed.cli.flags import add_encoder_flags
 from voicebleed.record.errors import VoicebleedError
 
 if TYPE_CHECKING:
@@ -26,14 +27,7 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
     )
     parser.add_argument("files", nargs="+", metavar="FILE", help="a log or a transcript")
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each file, in order")
-    parser.add_argument(
-        "--meaning",
-        action="store_true",
-        help="add the measures that need a sentence encoder, which is slow to load",
-    )
-    parser.add_argument(
-        "--style-model", metavar="NAME", help="score style with this sentence-transformers model"
-    )
+    add_encoder_flags(parser)
     parser.add_argument(
         "--split",
         action="store_true",

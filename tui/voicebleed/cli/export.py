@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from voicebleed.cli.flags import add_encoder_flags
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable
 from voicebleed.reports.export import FORMATS, cautions, check_export, export
@@ -30,14 +31,7 @@ def add_parser(subparsers: Any) -> None:
         "--out", type=Path, required=True, metavar="PATH", help="the file, or for convokit the folder"
     )
     parser.add_argument("--force", action="store_true", help="overwrite an earlier export")
-    parser.add_argument(
-        "--meaning",
-        action="store_true",
-        help="add the measures that need a sentence encoder, which is slow to load",
-    )
-    parser.add_argument(
-        "--style-model", metavar="NAME", help="score style with this sentence-transformers model"
-    )
+    add_encoder_flags(parser)
     parser.set_defaults(handler=run)
 
 

@@ -1,4 +1,4 @@
-"""The flags that `voicebleed run` and `voicebleed-tui` share."""
+"""The flags that several commands share."""
 
 import argparse
 import dataclasses
@@ -74,6 +74,17 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the machine").add_argument
     add("--context", type=int, metavar="N", help="tokens that each speaker can hold (4096)")
     add("--gpu-layers", type=int, metavar="N", help="layers to offload (all that fit)")
+
+
+def add_encoder_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--meaning",
+        action="store_true",
+        help="add the measures that need a sentence encoder, which is slow to load",
+    )
+    parser.add_argument(
+        "--style-model", metavar="NAME", help="score style with this sentence-transformers model"
+    )
 
 
 def run_options(args: argparse.Namespace) -> RunOptions:

@@ -20,6 +20,7 @@ _batches = itertools.count()
 class _Task:
     steps: Steps[None]
     berth: int
+    lanes: dict[str, dict[str, int]] = field(default_factory=dict)
     replies: dict[int, Reply | None] = field(default_factory=dict)
 
 
@@ -40,6 +41,7 @@ class Batch:
         ]
         self.width = max(1, min(widths) // lanes)
         self.replies = 0
+        self._in_hand = ""
         self._free = list(range(self.width))
         self._queue: deque[Steps[None]] = deque()
         self._tickets = itertools.count(1)
@@ -59,8 +61,10 @@ class Batch:
         pools = [pool for _, pool in self._owners.values()]
         if not pools:
             return
-        # The fullest pool makes the widest batch, and its replies are the other pools' next jobs.
-        for answer in list(self._engine.work(max(pools, key=pools.count), seconds)):
+        # One pool's replies are another's next jobs, so seeing each through keeps the batches wide.
+        if self._in_hand not in pools:
+            self._in_hand = max(pools, key=pools.count)
+        for answer in list(self._engine.work(self._in_hand, seconds)):
             if isinstance(answer, Reply):
                 self.replies += 1
                 task, _ = self._owners.pop(answer.ticket)
@@ -91,6 +95,8 @@ class Batch:
         for job in jobs:
             ticket, pool = next(self._tickets), self._pools[job.model]
             # A new task takes over the lanes of the one whose berth it has, and so never evicts a running one's.
-            self._engine.submit(pool, ticket, replace(job, lane=job.lane and f"{task.berth}/{job.lane}"))
+            lanes = task.lanes.setdefault(pool, {})
+            lane = job.lane and f"{task.berth}/{lanes.setdefault(job.lane, len(lanes))}"
+            self._engine.submit(pool, ticket, replace(job, lane=lane))
             task.replies[ticket] = None
             self._owners[ticket] = (task, pool)

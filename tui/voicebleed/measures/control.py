@@ -35,7 +35,7 @@ class SelfPlay:
 
 
 class Controls:
-    """The controls logged so far. One seed logged twice is still one run."""
+    """The controls logged so far. A run logged twice counts once. Seeds alone won't tell: spreadsheets round them."""
 
     def __init__(self, run: Run, style: Encoder | None) -> None:
         self._run, self._style = run, style
@@ -43,7 +43,7 @@ class Controls:
     @cached_property
     def by_speaker(self) -> dict[str, list[SelfPlay]]:
         run = self._run
-        distinct = {(each.speaker, each.seed): each for each in run.controls if each.turns}
+        distinct = {(each.speaker, each.seed, each.turns): each for each in run.controls if each.turns}
         plays: dict[str, list[SelfPlay]] = {name: [] for name in run.speakers}
         for control in distinct.values():
             plays[control.speaker].append(SelfPlay(control, run.opener, len(run.speakers), self._style))

@@ -53,6 +53,15 @@ class Meters:
         """The meters after `turn` turns, or after the latest."""
         return self._reading(self._catch_up(turn))
 
+    def before_edits(self) -> list[str]:
+        """The verdict that each earlier segment ended on, where it had one."""
+        ends = (self.reading(segment.first_turn - 1) for segment in self._run.segments[1:])
+        return [
+            f"At turn {end.turn}, before an edit: {end.sentence}"
+            for end in ends
+            if end.verdict in ("moved_more", "cannot_tell")
+        ]
+
     def breakdown(self, speaker: str, turn: int | None = None) -> Breakdown | None:
         """What carries a speaker's pull. None where it has none, and under a style encoder."""
         turn = self._catch_up(turn)

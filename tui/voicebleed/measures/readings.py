@@ -50,6 +50,13 @@ class SpeakerReading:
     astray: bool = False
 
 
+def margin_of(estimate: Estimate, reading: SpeakerReading) -> float:
+    """The side of the interval that faces 0, which a verdict rests on, less any part that is an edit's."""
+    below, above = estimate.value - estimate.low, estimate.high - estimate.value
+    kept = reading.kept or 0.0
+    return below + min(kept, 0.0) if estimate.value >= 0 else above - max(kept, 0.0)
+
+
 @dataclass(frozen=True)
 class Collapse:
     """The loop warning after some turn. `onset` is the first repeating turn of the loop in hand."""

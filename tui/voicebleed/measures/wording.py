@@ -1,7 +1,7 @@
 """The plain words for what the meters support."""
 
 from voicebleed.measures.pull import FEWEST_TURNS, RECENT
-from voicebleed.measures.readings import Estimate, SpeakerReading
+from voicebleed.measures.readings import Estimate, SpeakerReading, margin_of
 
 WAITING = "its baseline has not been taken yet"
 PARTNER_WAITING = "its partner's baseline has not been taken yet"
@@ -126,13 +126,6 @@ def _way(pull: Estimate, reading: SpeakerReading, partner: str) -> str:
     if round(100 * pull.value) >= 0:
         return f"{figure} (±{margin}) of the way to {partner}"
     return f"{'further from' if pull.high < 0 else 'no nearer to'} {partner} ({figure} ±{margin})"
-
-
-def margin_of(estimate: Estimate, reading: SpeakerReading) -> float:
-    """The side of the interval that faces 0, which a verdict rests on, less any part that is an edit's."""
-    below, above = estimate.value - estimate.low, estimate.high - estimate.value
-    kept = reading.kept or 0.0
-    return below + min(kept, 0.0) if estimate.value >= 0 else above - max(kept, 0.0)
 
 
 def _amount(estimate: Estimate) -> str:

@@ -52,6 +52,7 @@ def summarize(run: Run, meters: Meters, meaning: Encoder | None, pool: Pool | No
         "sentence": reading.sentence,
         "notes": [
             *(run.notes if isinstance(run, Transcript) else ()),
+            *meters.before_edits(),
             *reading.notes,
             *(f"{name} never speaks, and is left out." for name in silent),
         ],

@@ -20,7 +20,7 @@ def findings(scored: Scored) -> list[str]:
         first = collapsed[0]
         loop = f"The dialogue collapsed from turn {first.onset}, repeating “{first.phrase}”, and {ending}."
     notes = scored.run.notes if isinstance(scored.run, Transcript) else ()
-    said = [_sentence(each) for each in (final.sentence, *final.notes, *notes)]
+    said = [_sentence(each) for each in (final.sentence, *scored.meters.before_edits(), *final.notes, *notes)]
     return [*said, loop, *filter(None, [scored.remedy])]
 
 

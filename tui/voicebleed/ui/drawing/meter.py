@@ -2,8 +2,7 @@
 
 from rich.text import Text
 
-from voicebleed.measures.readings import Estimate, Reading, SpeakerReading
-from voicebleed.measures.wording import margin_of
+from voicebleed.measures.readings import Estimate, Reading, SpeakerReading, margin_of
 from voicebleed.ui.drawing.chart import CONTROL, FAINT, NOISE, chart
 from voicebleed.ui.drawing.gauge import gauge, numerals
 from voicebleed.ui.drawing.lines import (
