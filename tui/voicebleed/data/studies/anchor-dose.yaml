@@ -110,6 +110,8 @@ blocks:
   - {name: subject, a: bare, b: [keeper-subject, scholar-subject, fan-subject], first: [a, b], repeats: 1}
 
 pilot:
+  turns: 8
+  max_tokens: 25
   blocks:
     - {name: keeper, a: &keeper-pilot [bare, keeper-line, keeper-thick], b: *keeper-pilot}
     - {name: fan, a: &fan-pilot [bare, fan-line, fan-thick], b: *fan-pilot}
