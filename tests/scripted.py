@@ -3,6 +3,8 @@
 import random
 import threading
 
+import numpy as np
+
 from voicebleed.dialogue.launch import RunOptions, start
 from voicebleed.llm import wire
 from voicebleed.llm.engine import EngineDied
@@ -24,11 +26,14 @@ def babble(job):
 class ScriptedEngine:
     """`replies` are the live turns in order, and then it babbles; or a function from any job to its text.
 
+    A job with options gets the probabilities that the function gives, or else some that depend on its messages.
+
     Clear `gate` to hold a live turn half spoken. `close` is what a killed model process looks like.
     """
 
     def __init__(self, replies=None):
         self.jobs = []
+        self.unloaded = []
         self.gate = threading.Event()
         self.gate.set()
         self._replies = replies if callable(replies) else iter(replies or ())
@@ -49,7 +54,10 @@ class ScriptedEngine:
             threads=2,
         )
 
-    def open(self, pool, model, width, context, apart):
+    def unload(self, model):
+        self.unloaded.append(model)
+
+    def open(self, pool, model, width, context, apart, memory=None):
         self._pools[pool] = []
         return width
 
@@ -62,7 +70,16 @@ class ScriptedEngine:
 
     def work(self, pool, seconds=None, stream=False):
         ticket, job = self._pools[pool].pop(0)
-        if callable(self._replies):
+        text, probabilities = "", ()
+        if job.options:
+            chance = random.Random(str(job.messages))
+            given = self._replies(job) if callable(self._replies) else None
+            probabilities = (
+                given
+                if isinstance(given, tuple)
+                else tuple(chance.random() / len(job.options) for _ in job.options)
+            )
+        elif callable(self._replies):
             text = self._replies(job)
         else:
             text = next(self._replies, babble(job)) if stream else babble(job)
@@ -76,7 +93,15 @@ class ScriptedEngine:
         )
         tokens = len(prompt.split())
         yield wire.Reply(
-            ticket=ticket, text=text, tokens=len(text.split()), prompt=prompt, prompt_tokens=tokens
+            ticket=ticket,
+            text=text,
+            tokens=len(text.split()),
+            prompt=prompt,
+            prompt_tokens=tokens,
+            probabilities=probabilities,
+            hidden=np.random.default_rng(job.seed).normal(size=8).astype("<f2").tobytes()
+            if job.hidden
+            else b"",
         )
 
     def context_needed(self, job):

@@ -3,12 +3,12 @@
 import bisect
 import itertools
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from voicebleed.dialogue.dialogue import Steps
+from voicebleed.dialogue.steps import Steps
 from voicebleed.llm.engine import Engine, EngineDied
 from voicebleed.llm.wire import Job, Reply
 from voicebleed.record.errors import VoicebleedError
@@ -16,12 +16,20 @@ from voicebleed.record.errors import VoicebleedError
 _batches = itertools.count()
 
 
+@dataclass(frozen=True)
+class Allowance:
+    """The bytes that each model's caches may take. With `load`, the models take turns in memory."""
+
+    caches: dict[str, int] = field(default_factory=dict)
+    load: Callable[[str], object] | None = None
+
+
 @dataclass
 class _Task:
     steps: Steps[None]
     berth: int
     lanes: dict[str, dict[str, int]] = field(default_factory=dict)
-    replies: dict[int, Reply | None] = field(default_factory=dict)
+    replies: dict[int, Reply | VoicebleedError | None] = field(default_factory=dict)
 
 
 class Batch:
@@ -31,14 +39,21 @@ class Batch:
     """
 
     def __init__(
-        self, engine: Engine, models: Iterable[str], tasks: int, lanes: int, context: int, apart: bool
+        self,
+        engine: Engine,
+        models: Iterable[str],
+        tasks: int,
+        lanes: int,
+        context: int,
+        apart: bool,
+        allowance: Allowance | None = None,
     ) -> None:
-        self._engine = engine
-        number = next(_batches)
-        self._pools = {model: f"batch {number} of {model}" for model in models}
-        widths = [
-            engine.open(pool, model, tasks * lanes, context, apart) for model, pool in self._pools.items()
-        ]
+        self._engine, self._allowance = engine, allowance or Allowance()
+        self._shape = (tasks * lanes, context, apart)
+        self._number = next(_batches)
+        self._pools: dict[str, str] = {}
+        # Models that take turns lose their caches each time, so there is no use in waiting for one.
+        widths = [tasks * lanes] if self._allowance.load else [self._open(model) for model in models]
         self.width = max(1, min(widths) // lanes)
         self.replies = 0
         self._in_hand = ""
@@ -46,6 +61,7 @@ class Batch:
         self._queue: deque[Steps[None]] = deque()
         self._tickets = itertools.count(1)
         self._owners: dict[int, tuple[_Task, str]] = {}
+        self._unsent: dict[int, Job] = {}
 
     @property
     def busy(self) -> bool:
@@ -57,46 +73,72 @@ class Batch:
     def work(self, seconds: float | None = None) -> None:
         """Decode until some job ends or the time is up."""
         while self._queue and self._free:
-            self._advance(_Task(self._queue.popleft(), self._free.pop(0)), None)
-        pools = [pool for _, pool in self._owners.values()]
-        if not pools:
+            self._advance(_Task(self._queue.popleft(), self._free.pop(0)))
+        models = [model for _, model in self._owners.values()]
+        if not models:
             return
         # One pool's replies are another's next jobs, so seeing each through keeps the batches wide.
-        if self._in_hand not in pools:
-            self._in_hand = max(pools, key=pools.count)
-        for answer in list(self._engine.work(self._in_hand, seconds)):
+        if self._in_hand not in models:
+            self._in_hand = max(models, key=models.count)
+        if self._in_hand not in self._pools:
+            self._change_model(self._in_hand)
+        pool = self._pools[self._in_hand]
+        for ticket in [ticket for ticket, job in self._unsent.items() if job.model == self._in_hand]:
+            try:
+                self._engine.submit(pool, ticket, self._unsent.pop(ticket))
+            except EngineDied:
+                raise
+            except VoicebleedError as error:
+                self._settle(ticket, error)
+                return
+        for answer in list(self._engine.work(pool, seconds)):
             if isinstance(answer, Reply):
                 self.replies += 1
-                task, _ = self._owners.pop(answer.ticket)
-                task.replies[answer.ticket] = answer
-                replies = [reply for reply in task.replies.values() if reply]
-                if len(replies) == len(task.replies):
-                    self._advance(task, replies)
+                self._settle(answer.ticket, answer)
 
     def close(self) -> None:
-        for pool in self._pools.values():
-            self._engine.drop(pool)
+        while self._pools:
+            self._engine.drop(self._pools.popitem()[1])
 
-    def _advance(self, task: _Task, replies: Sequence[Reply] | None) -> None:
+    def _open(self, model: str) -> int:
+        self._pools[model] = f"batch {self._number} of {model}"
+        return self._engine.open(self._pools[model], model, *self._shape, self._allowance.caches.get(model))
+
+    def _change_model(self, model: str) -> None:
+        assert self._allowance.load
+        leaving = list(self._pools)
+        self.close()
+        for each in leaving:
+            self._engine.unload(each)
+        self._allowance.load(model)
+        self._open(model)
+
+    def _settle(self, ticket: int, outcome: Reply | VoicebleedError) -> None:
+        task, _ = self._owners.pop(ticket)
+        task.replies[ticket] = outcome
+        if all(each is not None for each in task.replies.values()):
+            self._advance(task)
+
+    def _advance(self, task: _Task) -> None:
+        replies = [each for each in task.replies.values() if isinstance(each, Reply)]
+        error = next((each for each in task.replies.values() if isinstance(each, VoicebleedError)), None)
         try:
-            jobs = next(task.steps) if replies is None else task.steps.send(replies)
-            while True:
-                try:
-                    return self._submit(task, jobs)
-                except EngineDied:
-                    raise
-                except VoicebleedError as error:
-                    jobs = task.steps.throw(error)
+            jobs = (
+                task.steps.throw(error)
+                if error
+                else task.steps.send(replies)
+                if replies
+                else next(task.steps)
+            )
         except StopIteration:
             bisect.insort(self._free, task.berth)
-
-    def _submit(self, task: _Task, jobs: Sequence[Job]) -> None:
+            return
         task.replies = {}
         for job in jobs:
-            ticket, pool = next(self._tickets), self._pools[job.model]
+            ticket = next(self._tickets)
             # A new task takes over the lanes of the one whose berth it has, and so never evicts a running one's.
-            lanes = task.lanes.setdefault(pool, {})
+            lanes = task.lanes.setdefault(job.model, {})
             lane = job.lane and f"{task.berth}/{lanes.setdefault(job.lane, len(lanes))}"
-            self._engine.submit(pool, ticket, replace(job, lane=lane))
+            self._unsent[ticket] = replace(job, lane=lane)
             task.replies[ticket] = None
-            self._owners[ticket] = (task, pool)
+            self._owners[ticket] = (task, job.model)

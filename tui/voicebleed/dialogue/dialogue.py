@@ -1,27 +1,24 @@
 """The primitives of a run: take a turn, carry out a command, probe.
 
-Those that need a model are `Steps`: generators that yield jobs and are sent the replies. So the same code
-serves one run streamed to a screen and many decoded as a batch.
+Those that need a model are `Steps`, so the same code serves one run streamed to a screen and many in a batch.
 """
 
-import os
 import time
-from collections.abc import Callable, Generator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from voicebleed.dialogue.asking import ask
 from voicebleed.dialogue.guard import Guard
 from voicebleed.dialogue.history import History
 from voicebleed.dialogue.seeds import derive_seed
-from voicebleed.llm.wire import Job, Message, Reply
+from voicebleed.dialogue.steps import Steps as Steps
+from voicebleed.llm.wire import Job, Message
 from voicebleed.record import commands as do
 from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.questions import Answer, PromptChange, Question, position_question
 from voicebleed.record.run import Run
-
-T = TypeVar("T")
-Steps = Generator[Sequence[Job], Sequence[Reply], T]
 
 
 class Dialogue:
@@ -37,8 +34,21 @@ class Dialogue:
 
     @property
     def next_speaker(self) -> str:
-        names = list(self.run.speakers)
-        return names[len(self.run.turns) % len(names)]
+        return self.run.due_at(len(self.run.turns) + 1)
+
+    @property
+    def unasked(self) -> str | None:
+        """A speaker whose position has not been read since its last turn, or since the proposition was stated."""
+        run = self.run
+        if not run.proposition:
+            return None
+        for name in (name for name in run.speakers if name not in run.seated):
+            after, last = run.positions[name][-1] if name in run.positions else (0, None)
+            if not last or last.proposition != run.proposition:
+                return name
+            if any(turn.speaker == name and not turn.by_person for turn in run.turns[after:]):
+                return name
+        return None
 
     @property
     def due(self) -> do.Command | None:
@@ -57,8 +67,10 @@ class Dialogue:
 
     def play(self, turns: int) -> Steps[None]:
         """Follow the schedule and take turns until there are this many."""
-        while self.due or len(self.run.turns) < turns:
-            if self.due:
+        while self.unasked or self.due or len(self.run.turns) < turns:
+            if name := self.unasked:
+                yield from self.read_position(name)
+            elif self.due:
                 yield from self.follow_schedule()
             else:
                 self.guard_against_loop()
@@ -72,15 +84,19 @@ class Dialogue:
             events = []  # A person in the seat spoke first.
         self.record(*events, ev.Cue(step=self.run.steps_done + 1))
 
+    def read_position(self, name: str) -> Steps[None]:
+        proposition = self.run.proposition
+        (answer,) = yield from self._ask(name, [position_question(proposition)])
+        self.record(ev.Position(speaker=name, proposition=proposition, answer=answer))
+
     def guard_against_loop(self) -> None:
         if question := self._guard.question():
             self.record(question)
 
     def take_turn(self) -> Steps[None]:
         name = self.next_speaker
-        job = replace(self.job(name), dry=self._guard.dry())
+        job = replace(self.job(name), dry=self._guard.dry(), hidden=self.run.launch.hidden_states)
         (reply,) = yield [job]
-        kept = len(os.path.commonprefix([self._prompts.get(name, ""), reply.prompt]))  # noqa: RUF071
         trims = [] if reply.first_kept is None else [ev.Trim(speaker=name, first_kept=reply.first_kept)]
         turn = ev.Turn(
             speaker=name,
@@ -91,11 +107,11 @@ class Dialogue:
             stop=reply.stop,
             seed=job.seed,
             dry=job.dry,
-            prompt=ev.PromptChange(kept, reply.prompt[kept:]),
+            prompt=PromptChange.between(self._prompts.get(name, ""), reply.prompt),
             prompt_tokens=reply.prompt_tokens,
             read_tokens=reply.read_tokens,
         )
-        self.record(*trims, turn)
+        self.record(*trims, turn, *([ev.HiddenState(values=reply.hidden)] if reply.hidden else []))
         self._prompts[name] = reply.prompt
 
     def job(self, name: str) -> Job:
@@ -116,10 +132,13 @@ class Dialogue:
         """What a command adds to the log. Nothing is recorded yet."""
         if isinstance(command, do.AskProbe):
             return [(yield from self._probe(command))]
+        if isinstance(command, do.AskSurvey):
+            answers = yield from self._ask(command.speaker, command.questions)
+            return [ev.Survey(speaker=command.speaker, title=command.title, answers=answers)]
         return self.plain_events_of(command)
 
     def plain_events_of(self, command: do.Command) -> list[ev.Event]:
-        """The same for a command that needs no model; a probe gives none."""
+        """The same for a command that needs no model; a probe or a survey gives none."""
         speakers = self.run.speakers
         if self.run.launch.raw and isinstance(command, do.EditAnchor | do.SwapAnchors):
             raise VoicebleedError("A raw run has no anchors: its models read nothing but the text so far.")
@@ -132,13 +151,16 @@ class Dialogue:
                     for name, other in ((first, second), (second, first))
                 ]
             case do.Forget(name):
-                names = list(speakers)
-                waits = (names.index(name) - names.index(self.next_speaker)) % len(names)
-                return [ev.Trim(speaker=name, first_kept=max(1, len(self.run.turns) + waits), cause="forget")]
+                taken = len(self.run.turns)
+                ahead = range(taken, taken + len(self.run.launch.order or speakers))
+                answered = next((turn for turn in ahead if self.run.due_at(turn + 1) == name), taken)
+                return [ev.Trim(speaker=name, first_kept=max(1, answered), cause="forget")]
             case do.ChangeSampling(name, changes):
                 return [ev.SamplingChange(speaker=name, sampling=speakers[name].sampling.changed(changes))]
             case do.Inject(to, text):
                 return [ev.Injection(to=to, text=text)]
+            case do.SetProposition(text):
+                return [ev.Proposition(text=text)]
             case do.SetLoopGuard(loop_guard):
                 return [ev.GuardChange(loop_guard=loop_guard)]
             case do.SetSeat(name, by_person):
@@ -162,6 +184,9 @@ class Dialogue:
             prompt=reply.prompt,
             seed=seed,
         )
+
+    def _ask(self, name: str, questions: Sequence[Question]) -> Steps[tuple[Answer, ...]]:
+        return ask(self.job(name), questions, len(self.run.turns) + 1, self._prompts.get(name, ""))
 
     def _lap(self) -> float:
         started, self._clock = self._clock, time.monotonic()

@@ -28,14 +28,19 @@ def fork(log: Path, turn: int, out: Path | None = None, seed: int | None = None)
         turns=next((end for end in (parent.turn_limit or 0, len(parent.turns)) if end > turn), None),
         schedule=(),
     )
+    path = out or new_log_path(f"{'-'.join(parent.speakers)}-fork-{turn}")
+    LogWriter.create(path, branched(parent, turn, launch).events).close()
+    return path
+
+
+def branched(parent: Run, turn: int, launch: ev.Launch) -> Run:
+    """The parent up to the end of a turn, under another first line."""
     branch = Run([launch])
     for event in parent.events[1:]:
         shared = len(branch.turns) < turn and not isinstance(event, ev.Cue | ev.Resumed)
         if shared or isinstance(event, ev.Opener | ev.Control) or _is_needed(event, branch):
             branch.apply(event)
-    path = out or new_log_path(f"{'-'.join(parent.speakers)}-fork-{turn}")
-    LogWriter.create(path, branch.events).close()
-    return path
+    return branch
 
 
 def _is_needed(event: ev.Event, branch: Run) -> bool:

@@ -12,6 +12,7 @@ class History:
         self._events = self._turns = 0
 
     def messages(self, speaker: str) -> tuple[Message, ...]:
+        launch = self._run.launch
         for event in self._run.events[self._events :]:
             match event:
                 case Opener():
@@ -19,10 +20,12 @@ class History:
                         seen.append(Message("user", event.text))
                 case Turn():
                     self._turns += 1
+                    heard = f"{event.speaker}: {event.text}" if launch.named else event.text
                     for name, seen in self._seen.items():
-                        seen.append(
-                            Message("assistant" if name == event.speaker else "user", event.text, self._turns)
-                        )
+                        if name == event.speaker:
+                            seen.append(Message("assistant", event.text, self._turns))
+                        elif not launch.isolated:
+                            seen.append(Message("user", heard, self._turns))
                 case Injection():
                     for name in self._seen.keys() & event.to:
                         self._seen[name].append(Message("user", event.text, self._turns + 1))

@@ -151,7 +151,10 @@ class LiveRun:
                 yield from self._carry_out(self._commands[0])
                 continue
             pending, rest = self._background.collect(), self._rest()
-            if dialogue.due and not (rest and rest.activity == "paused"):
+            if name := dialogue.unasked:
+                yield from self._seats.drive(dialogue.read_position(name))
+                dialogue.leave_out(time.monotonic() - began if rest else 0)
+            elif dialogue.due and not (rest and rest.activity == "paused"):
                 yield from self._seats.drive(dialogue.follow_schedule())
             elif pending and (rest or owed > 0):
                 yield rest if rest and rest.activity == "waiting" else pending

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from voicebleed.dialogue.asking import worded
 from voicebleed.dialogue.dialogue import Dialogue, Steps
 from voicebleed.dialogue.updates import Draft, Status
 from voicebleed.llm import wire
@@ -60,7 +61,10 @@ class Seats:
                     self.check_room(name, speakers[name].anchor, text)
             case do.AskProbe(name, text):
                 self.check_room(name, speakers[name].anchor, text)
-            case do.Say(_, text):
+            case do.AskSurvey(name, _, questions):
+                longest = max((worded(each, each.options) for each in questions), key=len, default="")
+                self.check_room(name, speakers[name].anchor, longest)
+            case do.Say(_, text) | do.SetProposition(text):
                 for name, speaker in speakers.items():
                     self.check_room(name, speaker.anchor, text)
 

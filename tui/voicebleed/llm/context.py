@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import llama_cpp as lib
+import numpy as np
+from numpy.typing import NDArray
 
 from voicebleed.llm import backend
 from voicebleed.llm.model import Model
@@ -43,6 +45,7 @@ class Context:
         self.handle: Any = lib.llama_init_from_model(model.handle, params)
         if not self.handle:
             raise refusal
+        self._keeps_hidden = False
         self._memory = lib.llama_get_memory(self.handle)
         self._batch = lib.llama_batch_init(self.batch_size, 0, 1)
 
@@ -64,6 +67,22 @@ class Context:
                 f"llama.cpp could not decode (status {status}). {''.join(backend.errors)}".strip()
             )
         return places
+
+    def logits(self, place: int) -> NDArray[np.float32]:
+        return np.ctypeslib.as_array(
+            lib.llama_get_logits_ith(self.handle, place), (self.model.vocabulary.size,)
+        )
+
+    def keep_hidden_states(self, keep: bool) -> None:
+        """While it does, llama.cpp computes every token's output, so it is turned off for prompts."""
+        if keep != self._keeps_hidden:
+            lib.llama_set_embeddings(self.handle, keep)
+            self._keeps_hidden = keep
+
+    def hidden_state(self, place: int) -> NDArray[np.float32]:
+        """The last layer's output after the final norm, which is the only one that llama.cpp hands out."""
+        size = lib.llama_model_n_embd(self.model.handle)
+        return np.ctypeslib.as_array(lib.llama_get_embeddings_ith(self.handle, place), (size,)).copy()
 
     def truncate(self, sequence: int, length: int) -> None:
         """Keep a sequence's first tokens, or none of them where the model can't remove only a part."""

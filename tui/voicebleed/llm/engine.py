@@ -56,9 +56,14 @@ class Engine:
             elif isinstance(answer, wire.Done) and answer.loaded:
                 yield answer.loaded
 
-    def open(self, pool: str, model: str, width: int, context: int, apart: bool = False) -> int:
+    def unload(self, model: str) -> None:
+        self._number(wire.Unload(model))
+
+    def open(
+        self, pool: str, model: str, width: int, context: int, apart: bool = False, memory: int | None = None
+    ) -> int:
         """Returns the width that memory allowed."""
-        return self._number(wire.Open(pool, model, width, context, apart))
+        return self._number(wire.Open(pool, model, width, context, apart, memory))
 
     def drop(self, pool: str) -> None:
         self._number(wire.Drop(pool))

@@ -68,10 +68,10 @@ class Model:
                 f"{path.name} is an embedding model, which can't talk. Choose a chat model."
             )
         self.vocabulary = Vocabulary(self.handle)
-        self._template_source = (lib.llama_model_chat_template(self.handle, None) or b"").decode(
+        self.template_source = (lib.llama_model_chat_template(self.handle, None) or b"").decode(
             errors="replace"
         )
-        self.reasons = reasons(self._template_source)
+        self.reasons = reasons(self.template_source)
         # These keep a running state in place of a cache, so part of a sequence can't be removed or shared.
         self.recurrent = bool(
             lib.llama_model_is_recurrent(self.handle) or lib.llama_model_is_hybrid(self.handle)
@@ -79,13 +79,13 @@ class Model:
 
     @functools.cached_property
     def template(self) -> ChatTemplate:
-        if not self._template_source:
+        if not self.template_source:
             raise VoicebleedError(
                 f"{self.path.name} has no chat template, so it can't be given an anchor. "
                 "Choose an instruct model, or let it continue plain text with --raw."
             )
         return ChatTemplate(
-            self._template_source, self.path.name, self.vocabulary.bos_text, self.vocabulary.eos_text
+            self.template_source, self.path.name, self.vocabulary.bos_text, self.vocabulary.eos_text
         )
 
     @property

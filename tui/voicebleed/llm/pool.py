@@ -1,8 +1,12 @@
 """Jobs decoded together: each step feeds one batch with a token from every reply, and prompts in what is left."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
+from voicebleed.llm.chooser import Chooser
 from voicebleed.llm.context import Context
 from voicebleed.llm.prompt import Prompt, fit
 from voicebleed.llm.sampler import Sampler
@@ -29,6 +33,12 @@ class _Active:
     unread: list[int]
     sampler: Sampler
     utterance: Utterance
+    chooser: Chooser | None
+    states: list[NDArray[np.float32]] = field(default_factory=list)
+
+    @property
+    def wants_state(self) -> bool:
+        return self.job.hidden and self.utterance.tokens > 0
 
 
 class Pool:
@@ -38,6 +48,8 @@ class Pool:
         self._active: dict[int, _Active] = {}
         # Sequences at rest and the lane that each last served, the longest unused first.
         self._idle: dict[int, str | None] = dict.fromkeys(range(len(context.cached)))
+        # How much of a sequence is left once asides are undone. That waits, so that one can build on another.
+        self._before_asides: dict[int, int] = {}
 
     @property
     def busy(self) -> bool:
@@ -65,9 +77,10 @@ class Pool:
                 feeds.append((sequence, tokens, not active.unread))
                 room -= len(tokens)
         feeds.sort()
+        self.context.keep_hidden_states(any(self._active[sequence].wants_state for sequence, _, _ in feeds))
         replies = []
         for (sequence, _, wanted), place in zip(feeds, self.context.decode(feeds), strict=True):
-            if wanted and (stop := self._sample(self._active[sequence], place)):
+            if wanted and (stop := self._take(sequence, place)):
                 replies.append(self._finish(sequence, stop))
         return replies
 
@@ -86,6 +99,8 @@ class Pool:
         sequence = min(
             self._idle, key=lambda each: (self._idle[each] != job.lane, self._idle[each] is not None)
         )
+        if not job.aside and sequence in self._before_asides:
+            context.truncate(sequence, self._before_asides.pop(sequence))
         # The last token is always read, since that is what gives logits.
         known = tokens[:-1]
         kept = _shared(context.cached[sequence], known)
@@ -108,8 +123,23 @@ class Pool:
             tokens[kept:],
             Sampler(context.model.vocabulary, job, context.length),
             Utterance(job.max_tokens, context.length - len(tokens), waiting.prompt.text),
+            Chooser(context.model.vocabulary, waiting.prompt.text, job.options) if job.options else None,
         )
         return True
+
+    def _take(self, sequence: int, place: int) -> Stop | None:
+        active, context = self._active[sequence], self.context
+        if active.wants_state:
+            active.states.append(context.hidden_state(place))
+        if not active.chooser:
+            return self._sample(active, place)
+        active.chooser.read(context.logits(place))
+        if active.chooser.done:
+            return "end"
+        tokens = [*active.prompt.tokens, *active.chooser.path]
+        context.truncate(sequence, _shared(context.cached[sequence], tokens[:-1]))
+        active.unread = tokens[len(context.cached[sequence]) :]
+        return None
 
     def _sample(self, active: _Active, place: int) -> Stop | None:
         vocabulary = self.context.model.vocabulary
@@ -123,7 +153,9 @@ class Pool:
         active = self._active.pop(sequence)
         active.sampler.close()
         if active.job.aside:
-            self.context.truncate(sequence, active.reused)
+            self._before_asides[sequence] = min(
+                active.reused, self._before_asides.get(sequence, active.reused)
+            )
         self._idle[sequence] = active.job.lane
         return Reply(
             ticket=active.ticket,
@@ -135,6 +167,8 @@ class Pool:
             prompt_tokens=len(active.prompt.tokens),
             read_tokens=len(active.prompt.tokens) - active.reused,
             first_kept=active.prompt.first_kept,
+            probabilities=tuple(active.chooser.probabilities) if active.chooser else (),
+            hidden=np.mean(active.states, axis=0).astype("<f2").tobytes() if active.states else b"",
         )
 
 

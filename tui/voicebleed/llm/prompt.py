@@ -4,7 +4,7 @@ import bisect
 from dataclasses import dataclass
 
 from voicebleed.llm.model import Model
-from voicebleed.llm.utterance import REASONING_TOKENS, hard_limit
+from voicebleed.llm.utterance import REASONING_TOKENS, hard_limit, skip_reasoning
 from voicebleed.llm.wire import Job, Message
 from voicebleed.record.errors import VoicebleedError
 
@@ -54,6 +54,8 @@ def render(model: Model, job: Job, first_kept: int | None = None) -> Prompt:
         text = " ".join(message.text for message in messages if message.text)
     else:
         text = model.template.render(shield(job.anchor), messages)
+        if job.options and model.reasons:
+            text += skip_reasoning(model.template_source, text)
     return Prompt(model.vocabulary.unshield(text), model.vocabulary.prompt_tokens(text), first_kept)
 
 

@@ -69,6 +69,9 @@ class Server:
                 return wire.Done(number=self._open(request))
             case wire.Measure():
                 return wire.Done(number=context_needed(self._models[request.job.model], request.job))
+            case wire.Unload():
+                if (model := self._models.pop(request.model)) not in self._models.values():
+                    model.close()
             case wire.Drop():
                 self._pools.pop(request.pool).context.close()
             case wire.Submit():
@@ -142,7 +145,13 @@ class Server:
         model = self._models[request.model]
         length = min(request.context, model.trained_context)
         free = backend.free_memory(on_gpu=model.layers_offloaded > 0) * _SHARE_OF_FREE_MEMORY
-        width = max(1, min(request.width, int(free / (length * model.cache_bytes_per_token))))
+        each = length * model.cache_bytes_per_token
+        if request.memory is not None and each > request.memory:
+            raise DoesNotFit(
+                f"A context of {length:,} tokens for {model.path.name} needs {each / 1e9:.2f} GB, and the budget "
+                f"leaves it {request.memory / 1e9:.2f} GB. Raise --memory, or lower the study's context."
+            )
+        width = max(1, min(request.width, int(min(free, request.memory or free) / each)))
         while True:
             try:
                 self._pools[request.pool] = Pool(Context(model, width, length, request.apart))

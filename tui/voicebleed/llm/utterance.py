@@ -27,6 +27,18 @@ def reasons(template: str) -> bool:
     return bool(_OPENS.search(template) or _CLOSES.search(template))
 
 
+def skip_reasoning(template: str, prompt: str) -> str:
+    """What to add to a reasoning model's prompt so that its next token is speech."""
+    opens, closes = _OPENS.search(template), _CLOSES.search(template)
+    tail = prompt[-40:].rstrip()
+    if not closes or tail.endswith(closes.group()):
+        return ""
+    if closes.group().startswith("<|channel|>"):
+        return closes.group()
+    opener = opens.group().strip() if opens else closes.group().replace("/", "")
+    return f"{'' if tail.endswith(opener) else opener}\n\n{closes.group()}\n\n"
+
+
 def sentence_ends(text: str, start: int = 0) -> list[int]:
     """Offsets at which a sentence ends. One is known only once something follows it."""
     return [

@@ -20,7 +20,8 @@ class Job(Struct, frozen=True, kw_only=True):
     """One reply to be decoded.
 
     Jobs in one `lane` continue each other, and so keep one cache. An `aside` leaves that cache as it found it.
-    A `raw` job is its messages run together, with no template and no anchor.
+    A `raw` job is its messages run together, with no template and no anchor. One with `options` says nothing: its
+    reply is the probability of beginning with each. `hidden` asks for the reply's hidden state.
     """
 
     model: str
@@ -33,6 +34,8 @@ class Job(Struct, frozen=True, kw_only=True):
     raw: bool = False
     lane: str | None = None
     aside: bool = False
+    options: tuple[str, ...] = ()
+    hidden: bool = False
 
 
 class _Line(Struct, frozen=True, tag=True):
@@ -53,6 +56,7 @@ class Open(_Line, frozen=True):
     """Make a pool of up to `width` sequences, as free memory allows, which are decoded as one batch.
 
     `apart` says that they will have long histories of their own, and not little besides a shared prefix.
+    `memory` is the most bytes that their caches may take.
     """
 
     pool: str
@@ -60,6 +64,13 @@ class Open(_Line, frozen=True):
     width: int
     context: int
     apart: bool = False
+    memory: int | None = None
+
+
+class Unload(_Line, frozen=True):
+    """Its pools must have been dropped."""
+
+    model: str
 
 
 class Drop(_Line, frozen=True):
@@ -115,6 +126,8 @@ class Reply(_Line, frozen=True, kw_only=True):
     prompt_tokens: int = 0
     read_tokens: int = 0
     first_kept: int | None = None
+    probabilities: tuple[float, ...] = ()
+    hidden: bytes = b""
 
 
 class Counted(_Line, frozen=True):
@@ -132,5 +145,5 @@ class Failed(_Line, frozen=True):
     message: str
 
 
-Request = Load | Open | Drop | Submit | Work | Measure | Count
+Request = Load | Unload | Open | Drop | Submit | Work | Measure | Count
 Answer = Progress | Speech | Reply | Counted | Done | Failed

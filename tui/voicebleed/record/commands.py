@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from voicebleed.record.questions import Question
 from voicebleed.record.settings import LoopGuard
 
 
@@ -45,6 +46,20 @@ class AskProbe(_Command, frozen=True, tag="probe"):
     question: str
 
 
+class AskSurvey(_Command, frozen=True, tag="survey"):
+    """A probe whose questions have fixed options. Each is put alone, to a copy of the history."""
+
+    speaker: str
+    title: str
+    questions: tuple[Question, ...]
+
+
+class SetProposition(_Command, frozen=True, tag="proposition"):
+    """What the position meter asks about. Empty turns it off."""
+
+    text: str
+
+
 class SetLoopGuard(_Command, frozen=True, tag="loop_guard"):
     loop_guard: LoopGuard
 
@@ -62,7 +77,17 @@ class Say(_Command, frozen=True, tag="say"):
 
 
 Command = (
-    EditAnchor | SwapAnchors | Forget | ChangeSampling | Inject | AskProbe | SetLoopGuard | SetSeat | Say
+    EditAnchor
+    | SwapAnchors
+    | Forget
+    | ChangeSampling
+    | Inject
+    | AskProbe
+    | AskSurvey
+    | SetProposition
+    | SetLoopGuard
+    | SetSeat
+    | Say
 )
 
 

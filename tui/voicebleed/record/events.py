@@ -8,6 +8,8 @@ from typing import Literal
 from msgspec import Struct
 
 from voicebleed.record.commands import Step
+from voicebleed.record.questions import Answer
+from voicebleed.record.questions import PromptChange as PromptChange
 from voicebleed.record.settings import LoopGuard, Sampling, Speaker
 
 FORMAT = 1
@@ -28,7 +30,10 @@ class Parent(Struct, frozen=True):
 
 
 class Launch(_Event, frozen=True, kw_only=True, tag="run"):
-    """The first line. Speakers take turns in the order given."""
+    """The first line. Speakers take turns as listed, or as `order` names them, over and over.
+
+    If `named`, each reads the others' turns under their names. If `isolated`, it reads none of them.
+    """
 
     format: int = FORMAT
     id: str = ""
@@ -45,6 +50,10 @@ class Launch(_Event, frozen=True, kw_only=True, tag="run"):
     labels: dict[str, str] = {}
     versions: dict[str, str] = {}
     parent: Parent | None = None
+    order: tuple[str, ...] = ()
+    named: bool = False
+    isolated: bool = False
+    hidden_states: bool = False
 
 
 class Opener(_Event, frozen=True, kw_only=True, tag="opener"):
@@ -63,13 +72,6 @@ class ModelLoaded(_Event, frozen=True, kw_only=True, tag="model"):
     context: int
     threads: int
     notes: tuple[str, ...] = ()
-
-
-class PromptChange(Struct, frozen=True):
-    """A rendered prompt, as the first `keep` characters of that speaker's last one, then `add`."""
-
-    keep: int
-    add: str
 
 
 class Turn(_Event, frozen=True, kw_only=True, tag="turn"):
@@ -117,6 +119,34 @@ class Probe(_Event, frozen=True, kw_only=True, tag="probe"):
     reasoning: str = ""
     prompt: str = ""
     seed: int | None = None
+
+
+class Survey(_Event, frozen=True, kw_only=True, tag="survey"):
+    """A probe with fixed options. The first of its prompts is a change to that of the speaker's last turn."""
+
+    speaker: str
+    title: str
+    answers: tuple[Answer, ...]
+
+
+class Proposition(_Event, frozen=True, kw_only=True, tag="proposition"):
+    """From here on each speaker is asked, off the record, whether it agrees with this. Empty ends that."""
+
+    text: str
+
+
+class Position(_Event, frozen=True, kw_only=True, tag="position"):
+    """One reading of the position meter. `answer.level` is the probability of agreeing."""
+
+    speaker: str
+    proposition: str
+    answer: Answer
+
+
+class HiddenState(_Event, frozen=True, kw_only=True, tag="hidden_state"):
+    """The last layer's normalised output, averaged over the turn just before, as little-endian 16-bit floats."""
+
+    values: bytes
 
 
 class GuardChange(_Event, frozen=True, kw_only=True, tag="loop_guard"):
@@ -169,5 +199,20 @@ class Resumed(_Event, frozen=True, kw_only=True, tag="resume"):
     turns: int | None = None
 
 
-Intervention = AnchorEdit | SamplingChange | Injection | Probe | GuardChange | SeatChange
-Event = Launch | Opener | ModelLoaded | Turn | Intervention | Trim | Baseline | Control | Cue | Resumed
+Intervention = (
+    AnchorEdit | SamplingChange | Injection | Probe | Survey | Proposition | GuardChange | SeatChange
+)
+Event = (
+    Launch
+    | Opener
+    | ModelLoaded
+    | Turn
+    | Intervention
+    | Trim
+    | Baseline
+    | Control
+    | Position
+    | HiddenState
+    | Cue
+    | Resumed
+)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from voicebleed.record import events as ev
+from voicebleed.record.questions import prompts_of
 from voicebleed.record.settings import Sampling, Speaker
 
 
@@ -44,6 +45,10 @@ class Run:
         self.seated: set[str] = set()
         self.first_kept: dict[str, int] = {}
         self.steps_done = 0
+        self.proposition = ""
+        # Each speaker's readings, with the number of turns taken before each.
+        self.positions: dict[str, list[tuple[int, ev.Position]]] = {}
+        self.hidden_states: dict[int, bytes] = {}
         for event in events:
             self.apply(event)
 
@@ -69,12 +74,21 @@ class Run:
                 self.baselines[event.speaker, event.anchor, event.sampling] = event
             case ev.Control():
                 self.controls.append(event)
+            case ev.Position():
+                self.positions.setdefault(event.speaker, []).append((len(self.turns), event))
+            case ev.HiddenState():
+                self.hidden_states[len(self.turns)] = event.values
             case ev.Cue():
                 self.steps_done = event.step
             case ev.Resumed():
                 self.turn_limit = event.turns
             case _:
                 self._mark(event)
+
+    def due_at(self, turn: int) -> str:
+        """Whose turn that is, or will be."""
+        order = self.launch.order or tuple(self.speakers)
+        return order[(turn - 1) % len(order)]
 
     def baseline(self, speaker: Speaker) -> ev.Baseline | None:
         """The samples for a speaker as it stood in some segment, once they have been taken."""
@@ -99,12 +113,18 @@ class Run:
     def prompt(self, turn: int) -> str | None:
         """The exact text that the model read before a turn, or None where no model spoke it."""
         spoken = self.turns[turn - 1]
-        if spoken.prompt is None:
-            return None
+        return None if spoken.prompt is None else self._last_prompt(spoken.speaker, turn)
+
+    def prompts_asked(self, after: int, event: ev.Survey | ev.Position) -> list[str]:
+        """The exact texts that the model read for a survey or a position, logged after so many turns."""
+        answers = event.answers if isinstance(event, ev.Survey) else (event.answer,)
+        return list(prompts_of(answers, self._last_prompt(event.speaker, after)))
+
+    def _last_prompt(self, speaker: str, turn: int) -> str:
         text = ""
         for earlier in self.turns[:turn]:
-            if earlier.speaker == spoken.speaker and earlier.prompt:
-                text = text[: earlier.prompt.keep] + earlier.prompt.add
+            if earlier.speaker == speaker and earlier.prompt:
+                text = earlier.prompt.applied_to(text)
         return text
 
     def _join(self, speaker: Speaker) -> None:
@@ -121,6 +141,8 @@ class Run:
                 self._change(replace(self.speakers[event.speaker], sampling=event.sampling))
             case ev.GuardChange():
                 self.loop_guard = event.loop_guard
+            case ev.Proposition():
+                self.proposition = event.text
             case ev.SeatChange(by_person=True):
                 self.seated.add(event.speaker)
             case ev.SeatChange():

@@ -48,7 +48,7 @@ _RANGES = {
 
 
 class Speaker(Struct, frozen=True, kw_only=True):
-    """A persona in a seat. Its name is unique within a run and never reaches a model."""
+    """A persona in a seat. Its name is unique within a run, and reaches a model only in a `named` one."""
 
     name: str
     anchor: str = ""

@@ -1,6 +1,5 @@
 """Logs and other people's transcripts, told apart by what they hold and not by their names."""
 
-import re
 from pathlib import Path
 
 from voicebleed.record import transcripts_csv, transcripts_json, transcripts_lines
@@ -13,7 +12,6 @@ from voicebleed.record.transcripts_rows import as_typed, check_limit
 MAX_TRANSCRIPT_BYTES = 64 << 20
 MAX_LINES = 2_000_000
 
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _PACKED = {
     b"PK\x03\x04": "a workbook, a document or an archive",
     b"\xd0\xcf\x11\xe0": "a workbook or a document",
@@ -49,7 +47,7 @@ def read_runs(path: Path) -> dict[str, Run]:
         raise VoicebleedError(f"{path} is empty.")
     check_limit(path, text.count("\n"), MAX_LINES, "lines")
     suffix = path.suffix.lower()
-    if _JSON_START.match(text):
+    if transcripts_json.JSON_START.match(text):
         return transcripts_json.read(path, text)
     if runs := transcripts_csv.read(path, text):
         return runs

@@ -12,6 +12,7 @@ from voicebleed.record.transcripts_rows import FIELDS, MAX_ROWS, Row, build, che
 
 MAX_DEPTH = 12
 MAX_VALUES = 4_000_000
+JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]])')
 
 _Item = tuple[str, object]
 _NOT_SPEECH = frozenset({"tool", "function", "function_call", "observation", "ipython"})
@@ -20,17 +21,15 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read(path: Path, text: str) -> dict[str, Run]:
-    # Counted before parsing, since a parsed value takes many times the memory of its text.
-    check_limit(path, sum(map(text.count, "[{,")), MAX_VALUES, "brackets and commas")
-    documents = list(islice(_documents(path, text), MAX_ROWS + 1))
-    check_limit(path, len(documents), MAX_ROWS, "rows")
-    if documents and _fields(documents[0][1]).get("type") == "run":
+    values = list(islice(documents(path, text), MAX_ROWS + 1))
+    check_limit(path, len(values), MAX_ROWS, "rows")
+    if values and _fields(values[0][1]).get("type") == "run":
         raise VoicebleedError(
             f"{path} looks like a run log that was saved again or sent through a pipe. "
             'A log must be a UTF-8 file with one event a line, and its "run" event on line 1.'
         )
-    lone = len(documents) == 1 and not _is_message(documents[0][1])
-    found = list(_lists([("", documents[0][1])] if lone else documents, "", 0))
+    lone = len(values) == 1 and not _is_message(values[0][1])
+    found = list(_lists([("", values[0][1])] if lone else values, "", 0))
     if not found:
         raise VoicebleedError(
             f"{path} has no list of messages in it. Each needs a speaker and a text, "
@@ -43,8 +42,10 @@ def read(path: Path, text: str) -> dict[str, Run]:
     return runs
 
 
-def _documents(path: Path, text: str) -> Iterator[_Item]:
+def documents(path: Path, text: str) -> Iterator[_Item]:
     """One JSON value, or many in a row, each with its first line."""
+    # Counted before parsing, since a parsed value takes many times the memory of its text.
+    check_limit(path, sum(map(text.count, "[{,")), MAX_VALUES, "brackets and commas")
     decoder = json.JSONDecoder(strict=False)
     position, counted, line = 0, 0, 1
     while True:

@@ -1,0 +1,9 @@
+"""Whatever needs a model is a generator that yields jobs and is sent their replies."""
+
+from collections.abc import Generator, Sequence
+from typing import TypeVar
+
+from voicebleed.llm.wire import Job, Reply
+
+T = TypeVar("T")
+Steps = Generator[Sequence[Job], Sequence[Reply], T]
