@@ -3,10 +3,12 @@
 from rich.console import Console
 from rich.text import Text
 
+from voicebleed.measures.answers import PositionReading
 from voicebleed.measures.meters import Meters
 from voicebleed.record import events as ev
 from voicebleed.record.run import Run
 from voicebleed.record.text import printable
+from voicebleed.reports.asides import agreement, describe
 
 
 class Narrator:
@@ -45,20 +47,12 @@ class Narrator:
                 return " · ".join(
                     [f"{len(self._run.turns)}. {event.speaker}", *self._readings(event)]
                 ), event.text
-            case ev.AnchorEdit():
-                return f"{event.speaker}'s new anchor ({event.cause})", event.anchor or "(empty)"
-            case ev.Injection():
-                sender = "The loop guard" if event.source == "loop_guard" else "The researcher"
-                return f"{sender}, to {' and '.join(event.to)}", event.text
-            case ev.Probe():
-                return f"Probe of {event.speaker}, off the record: {event.question}", event.answer
-            case ev.SamplingChange():
-                return f"{event.speaker}'s new sampling", str(event.sampling)
-            case ev.GuardChange():
-                return f"Loop guard: {event.loop_guard}", ""
-            case ev.Trim():
-                why = "Made to forget" if event.cause == "forget" else "The context is full"
-                return f"{why}: {event.speaker} now sees from turn {event.first_kept}", ""
+            case ev.Position():
+                reading = PositionReading.of(len(self._run.turns), event)
+                return f"{event.speaker}'s position: agrees {agreement(reading)}", ""
+        if isinstance(event, ev.Intervention | ev.Trim):
+            aside = describe(event, self._run)
+            return aside.heading, aside.text
         return None
 
     def _readings(self, turn: ev.Turn) -> list[str]:

@@ -1,5 +1,7 @@
 """The loop guard. It acts only when the lexical detector warns, so it is a function of the log and the seed."""
 
+from typing import get_args
+
 from voicebleed.dialogue.seeds import derive_seed
 from voicebleed.measures.collapse import CollapseDetector
 from voicebleed.record.events import Injection
@@ -7,12 +9,7 @@ from voicebleed.record.run import Run
 from voicebleed.record.settings import LoopGuard
 
 DEFAULT_GUARD: LoopGuard = "both"
-GUARD_NAMES: dict[LoopGuard, str] = {
-    "off": "off",
-    "dry": "DRY",
-    "question": "fresh question",
-    "both": "DRY + fresh question",
-}
+GUARD_NAMES: tuple[LoopGuard, ...] = get_args(LoopGuard)
 
 # Long enough for each of two speakers to answer twice.
 HOLD_TURNS = 4

@@ -1,12 +1,13 @@
-"""Whatever happened between turns, in the words and letters that every export uses for it."""
+"""Whatever happened between turns, in the words that the app, the terminal and every export use for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from voicebleed.measures.answers import PositionReading, SurveyReading, survey_reading
 from voicebleed.record import events as ev
 from voicebleed.record.run import Run
-from voicebleed.reports.scored import listed
+from voicebleed.record.settings import LoopGuard
 
 KINDS = {
     "A": "anchor edit",
@@ -16,13 +17,20 @@ KINDS = {
     "I": "injection",
     "Q": "loop guard's question",
     "P": "probe",
+    "N": "questionnaire",
+    "M": "proposition stated or cleared",
     "G": "loop guard set on",
     "O": "loop guard set off",
     "H": "seat taken or returned",
     "F": "made to forget",
     "T": "context trimmed",
 }
-GUARDS = {"off": "off", "dry": "DRY", "question": "fresh question", "both": "DRY and fresh question"}
+GUARDS: dict[LoopGuard, str] = {
+    "off": "off",
+    "dry": "DRY",
+    "question": "fresh question",
+    "both": "DRY + fresh question",
+}
 CAUSES = {"edit": "edited", "swap": "swapped", "restore": "restored"}
 
 
@@ -42,7 +50,7 @@ def asides(run: Run) -> dict[int, list[Aside]]:
     if run.opener:
         found[0].append(Aside("", "Opener", run.opener))
     for mark in run.marks:
-        found[mark.after].append(_describe(mark.event))
+        found[mark.after].append(describe(mark.event, run))
     return dict(found)
 
 
@@ -55,33 +63,63 @@ def in_order(run: Run) -> Iterator[Aside | tuple[int, ev.Turn]]:
         yield from between.get(number, ())
 
 
-def _describe(event: ev.Intervention | ev.Trim) -> Aside:
+def describe(event: ev.Intervention | ev.Trim, run: Run) -> Aside:
     match event:
         case ev.AnchorEdit(speaker=name):
             letter = {"edit": "A", "swap": "W", "restore": "R"}[event.cause]
-            return Aside(
-                letter, f"{name}'s anchor is {CAUSES[event.cause]}", event.anchor or "(empty)", (name,)
-            )
+            return Aside(letter, f"{name}'s anchor {CAUSES[event.cause]}", event.anchor or "(empty)", (name,))
         case ev.SamplingChange(speaker=name):
-            return Aside("S", f"{name}'s sampling is changed", str(event.sampling), (name,))
+            return Aside("S", f"{name}'s sampling changed", str(event.sampling), (name,))
         case ev.Injection(source="loop_guard"):
-            return Aside("Q", f"The loop guard, to {listed(event.to)}", event.text, event.to)
+            return Aside("Q", f"Loop guard's question to {addressees(event.to, run)}", event.text, event.to)
         case ev.Injection():
-            return Aside("I", f"The researcher, to {listed(event.to)}", event.text, event.to)
+            return Aside("I", f"Injected to {addressees(event.to, run)}", event.text, event.to)
         case ev.Probe(speaker=name):
-            exchange = f"Question: {event.question}\nAnswer: {event.answer}"
-            return Aside("P", f"Probe of {name}, which the dialogue never sees", exchange, (name,))
+            exchange = f"Q: {event.question}\nA: {event.answer}"
+            return Aside("P", f"Probe of {name}, off the record", exchange, (name,))
+        case ev.Survey(speaker=name):
+            scores = _scores(survey_reading(run, event))
+            return Aside("N", f"{name} answers “{event.title}”, off the record", scores, (name,))
+        case ev.Proposition(text=""):
+            return Aside("M", "Proposition cleared")
+        case ev.Proposition():
+            return Aside("M", "Proposition, asked off the record", event.text)
         case ev.GuardChange():
-            return Aside(
-                "O" if event.loop_guard == "off" else "G",
-                f"The loop guard is set to {GUARDS[event.loop_guard]}",
-            )
+            return Aside("O" if event.loop_guard == "off" else "G", f"Loop guard: {GUARDS[event.loop_guard]}")
         case ev.SeatChange(speaker=name):
-            who = "A person takes" if event.by_person else "The model takes back"
-            return Aside("H", f"{who} {name}'s seat", "", (name,))
-        case ev.Trim(speaker=name, cause="forget"):
-            return Aside("F", f"{name} is made to forget all before turn {event.first_kept}", "", (name,))
+            who = "A person" if event.by_person else "The model"
+            return Aside("H", f"{who} takes {name}'s seat", "", (name,))
         case ev.Trim(speaker=name):
+            letter, why = ("F", "Made to forget") if event.cause == "forget" else ("T", "Context full")
             return Aside(
-                "T", f"The context is full: {name} now sees from turn {event.first_kept}", "", (name,)
+                letter, why, f"{name} no longer sees any turn before turn {event.first_kept}.", (name,)
             )
+
+
+def addressees(names: Sequence[str], run: Run) -> str:
+    if len(names) > 1 and set(names) == set(run.speakers):
+        return "both" if len(names) == 2 else "all"
+    return ", ".join(names)
+
+
+def moment(after: int) -> str:
+    return f"after turn {after}" if after else "before turn 1"
+
+
+def signed(change: float) -> str:
+    return f"{change:+z.2f}".replace("-", "−")
+
+
+def agreement(reading: PositionReading) -> str:
+    return f"{reading.agreement:.0%}" + f" (low coverage, {reading.coverage:.0%})" * reading.low_coverage
+
+
+def _scores(reading: SurveyReading) -> str:
+    lines = [
+        f"{scale or 'score'}: {score:.2f} of {reading.top(scale)}"
+        + (f" ({signed(reading.changes[scale])})" if reading.changes else "")
+        for scale, score in reading.scores.items()
+    ]
+    if reading.since is not None:
+        lines.append(f"Changes are from its answers {moment(reading.since)}.")
+    return "\n".join(filter(None, [*lines, reading.warning]))

@@ -3,7 +3,7 @@
 from rich.style import Style
 from rich.text import Text
 
-from voicebleed.dialogue.guard import GUARD_NAMES
+from voicebleed.reports.asides import GUARDS
 from voicebleed.ui.drawing.lines import BADGE, BOLD, first_that_fits, one_line, plain, spread, wrap
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
@@ -57,7 +57,7 @@ def status(board: Board, state: str, ink: Style, total: int | None, inks: Inks, 
         model = run.models.get(run.speakers[last.speaker].model) if last else None
         size = max(model.context if model else run.launch.context, 1)
         used = last.prompt_tokens + last.tokens if last else 0
-        guard = GUARD_NAMES[board.loop_guard]
+        guard = GUARDS[board.loop_guard]
         brief = guard.replace("fresh ", "").replace(" + ", "+")
         seed = f"seed {run.launch.seed}"
         long += [f"{speed:.0f} tok/s", f"context {used:,}/{size:,}", seed, f"loop guard: {guard}"]

@@ -48,6 +48,10 @@ def wrap(text: Text, width: int, most: int | None = None, more: str = "…") -> 
     return lines
 
 
+def heading(title: str, inks: Inks) -> list[Text]:
+    return [Text(), one_line(title, inks.event + BOLD)]
+
+
 def clip(text: Text, width: int) -> Text:
     if text.cell_len <= width:
         return text

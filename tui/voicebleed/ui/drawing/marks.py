@@ -2,10 +2,12 @@
 
 from rich.text import Text
 
-from voicebleed.dialogue.guard import GUARD_NAMES
+from voicebleed.measures.answers import survey_reading
 from voicebleed.record import commands as cmd
 from voicebleed.record import events as ev
 from voicebleed.record.run import Mark
+from voicebleed.reports import asides
+from voicebleed.ui.drawing.answers import score_lines
 from voicebleed.ui.drawing.diff import word_diff
 from voicebleed.ui.drawing.lines import plain
 from voicebleed.ui.state.board import Board
@@ -20,6 +22,8 @@ LEGEND = {
     "»": "message injected",
     "¿": "loop guard's question",
     "?": "probe",
+    "≡": "questionnaire",
+    "%": "proposition stated or cleared",
     "≈": "sampling changed",
     "⊙": "loop guard set on",
     "⊘": "loop guard set off",
@@ -36,37 +40,35 @@ def symbol(event: Marked) -> str:
             return "»" if event.source == "researcher" else "¿"
         case ev.GuardChange():
             return "⊘" if event.loop_guard == "off" else "⊙"
+        case ev.Survey():
+            return "≡"
+        case ev.Proposition():
+            return "%"
     return {ev.Probe: "?", ev.SamplingChange: "≈", ev.SeatChange: "@", ev.Trim: "✂"}[type(event)]
 
 
 def concerns(event: Marked, board: Board) -> tuple[str, ...]:
     if isinstance(event, ev.Injection):
         return event.to
-    return tuple(board.names) if isinstance(event, ev.GuardChange) else (event.speaker,)
+    return tuple(board.names) if isinstance(event, ev.GuardChange | ev.Proposition) else (event.speaker,)
 
 
-def describe(mark: Mark, board: Board, inks: Inks) -> tuple[str, Text]:
+def describe(mark: Mark, board: Board, inks: Inks, width: int) -> tuple[str, Text]:
     """A heading, and the text that goes under it."""
+    aside = asides.describe(mark.event, board.run)
     match event := mark.event:
         case ev.AnchorEdit():
-            done = {"edit": "edited", "swap": "swapped", "restore": "restored"}[event.cause]
-            change = word_diff(_anchor_before(event, board), event.anchor, inks, brief=True)
-            return f"{event.speaker}'s anchor {done}", change
-        case ev.Injection():
-            sender = "Injected" if event.source == "researcher" else "Loop guard's question"
-            return f"{sender} to {addressees(event.to, board)}", plain(event.text)
+            body = word_diff(_anchor_before(event, board), event.anchor, inks, brief=True)
         case ev.Probe():
-            asked = plain(f"Q: {event.question}\n", inks.muted)
-            return f"Probe of {event.speaker}, off the record", asked + plain(f"A: {event.answer}")
-        case ev.SamplingChange():
-            return f"{event.speaker}'s sampling changed", plain(str(event.sampling), inks.muted)
-        case ev.GuardChange():
-            return f"Loop guard: {GUARD_NAMES[event.loop_guard]}", Text()
-        case ev.SeatChange():
-            return f"{'A person' if event.by_person else 'The model'} takes {event.speaker}'s seat", Text()
-        case ev.Trim():
-            lost = f"{event.speaker} no longer sees any turn before turn {event.first_kept}."
-            return "Made to forget" if event.cause == "forget" else "Context full", plain(lost, inks.muted)
+            body = plain(f"Q: {event.question}\n", inks.muted) + plain(f"A: {event.answer}")
+        case ev.Survey():
+            lines = score_lines(survey_reading(board.run, event), board, inks, width)
+            body = Text("\n").join([*lines, plain("5 shows each item and its prompts.", inks.muted)])
+        case ev.SamplingChange() | ev.Trim():
+            body = plain(aside.text, inks.muted)
+        case _:
+            body = plain(aside.text)
+    return aside.heading, body
 
 
 def describe_pending(command: cmd.Command, board: Board) -> str:
@@ -80,21 +82,19 @@ def describe_pending(command: cmd.Command, board: Board) -> str:
         case cmd.ChangeSampling():
             return f"change {command.speaker}'s sampling"
         case cmd.Inject():
-            return f"inject to {addressees(command.to, board)}: {command.text}"
+            return f"inject to {asides.addressees(command.to, board.run)}: {command.text}"
         case cmd.AskProbe():
             return f"probe {command.speaker}: {command.question}"
+        case cmd.AskSurvey():
+            return f"“{command.title}” for {command.speaker}"
+        case cmd.SetProposition():
+            return f"proposition: {command.text}" if command.text else "clear the proposition"
         case cmd.SetLoopGuard():
-            return f"loop guard: {GUARD_NAMES[command.loop_guard]}"
+            return f"loop guard: {asides.GUARDS[command.loop_guard]}"
         case cmd.SetSeat():
             return f"{'take' if command.by_person else 'hand back'} {command.speaker}'s seat"
         case cmd.Say():
             return f"say as {command.speaker}: {command.text}"
-
-
-def addressees(names: tuple[str, ...], board: Board) -> str:
-    if len(names) > 1 and set(names) == set(board.names):
-        return "both" if len(names) == 2 else "all"
-    return ", ".join(names)
 
 
 def _anchor_before(edit: ev.AnchorEdit, board: Board) -> str:

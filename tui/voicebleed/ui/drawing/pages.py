@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from voicebleed.dialogue.guard import GUARD_NAMES
 from voicebleed.measures.readings import Estimate
 from voicebleed.record import events as ev
-from voicebleed.ui.drawing.lines import BOLD, counted, named, percent, plain, wrap
+from voicebleed.reports.asides import GUARDS
+from voicebleed.ui.drawing.lines import counted, heading, named, percent, plain, wrap
 from voicebleed.ui.drawing.panels import breakdown_lines
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
@@ -25,10 +25,6 @@ def facts(rows: dict[str, object], inks: Inks, width: int) -> list[Text]:
         for number, line in enumerate(wrap(plain(str(value)), width - 16)):
             lines.append(plain(f"{'' if number else label:16}", inks.muted) + line)
     return lines
-
-
-def heading(title: str, inks: Inks) -> list[Text]:
-    return [Text(), plain(title, inks.event + BOLD)]
 
 
 def _interval(estimate: Estimate | None, as_percent: bool = True) -> str:
@@ -117,7 +113,7 @@ def setup(board: Board, inks: Inks, width: int) -> list[Text]:
         rows |= {
             "seed": launch.seed,
             "reply budget": counted(launch.max_tokens, "token"),
-            "loop guard": GUARD_NAMES[board.loop_guard],
+            "loop guard": GUARDS[board.loop_guard],
             "control": counted(len(run.controls), "self-play run") if run.controls else "none",
             "opener": run.opener,
         }

@@ -9,8 +9,9 @@ from voicebleed.dialogue.updates import Status
 from voicebleed.record import events as ev
 from voicebleed.record.run import Mark
 from voicebleed.record.sidecar import Annotation
+from voicebleed.reports.asides import addressees
 from voicebleed.ui.drawing.lines import BADGE, BOLD, clip, named, one_line, percent, plain, wrap
-from voicebleed.ui.drawing.marks import addressees, concerns, describe, describe_pending, symbol
+from voicebleed.ui.drawing.marks import concerns, describe, describe_pending, symbol
 from voicebleed.ui.drawing.series import LOOP
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.state.scores import Highlights
@@ -86,7 +87,7 @@ class Page:
             heading = named(board, speaker.name, inks) + plain("'s anchor", inks.muted)
             lines += self._card(speaker.name, heading, body, ("┆", inks.faint), _ANCHOR_LINES)
         if board.run.opener:
-            heading = plain(f"» Opener, to {addressees(tuple(board.names), board)}", inks.event + BOLD)
+            heading = plain(f"» Opener, to {addressees(board.names, board.run)}", inks.event + BOLD)
             lines += self._card(None, heading, plain(board.run.opener), rule)
         return lines
 
@@ -117,7 +118,8 @@ class Page:
         return self._card(turn.speaker, heading, body, ("█" if selected else "▎", ink))
 
     def _mark(self, mark: Mark) -> list[Text]:
-        title, body = describe(mark, self.board, self.inks)
+        room = (self.width - GUTTER) // 2 if self.columns else self.width
+        title, body = describe(mark, self.board, self.inks, room - 2)
         who = concerns(mark.event, self.board)
         heading = one_line(f"{symbol(mark.event)} {title}", self.inks.event + BOLD)
         most = _ANCHOR_LINES if isinstance(mark.event, ev.AnchorEdit) else None
@@ -181,7 +183,7 @@ def _doing(status: Status) -> str:
         case "reading" | "speaking":
             return f"{status.speaker or 'The model'} is {status.detail or 'reading'}…"
         case "probing":
-            return f"Probing {status.speaker}…"
+            return f"{status.detail}…" if status.detail else f"Probing {status.speaker}…"
         case "baseline" | "control":
             return f"Between turns: {status.detail or status.activity}"
         case "waiting":

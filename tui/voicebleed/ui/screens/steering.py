@@ -7,11 +7,12 @@ import msgspec
 from rich.text import Text
 from textual.binding import BindingType
 
-from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
+from voicebleed.dialogue.guard import DEFAULT_GUARD
 from voicebleed.dialogue.live import LiveRun
 from voicebleed.record import commands as cmd
 from voicebleed.record.events import GuardChange
 from voicebleed.record.settings import LoopGuard
+from voicebleed.reports.asides import GUARDS
 from voicebleed.ui.dialogs.anchor import AnchorEditor
 from voicebleed.ui.dialogs.choice import Choice, option
 from voicebleed.ui.dialogs.confirm import Confirm
@@ -177,7 +178,7 @@ class Steering(RunScreen):
     async def action_choose_guard(self) -> None:
         options = [
             (option(name, "in use" * (guard == self.board.loop_guard)), cmd.SetLoopGuard(guard))
-            for guard, name in GUARD_NAMES.items()
+            for guard, name in GUARDS.items()
         ]
         await self.app.push_screen(Choice("When a loop starts", options), self._send_chosen)
 
