@@ -58,6 +58,7 @@ def talk(
     control: int = 0,
     schedule: _File | None = None,
     out: _File | None = None,
+    proposition: str | None = None,
 ) -> Generator[Event, None, None]:
     """Run a dialogue as `voicebleed run` does, and yield each event once it is in the log.
 
@@ -66,8 +67,9 @@ def talk(
     from voicebleed.dialogue.launch import RunOptions, start
     from voicebleed.dialogue.updates import Refused
 
-    if opener is not None and not isinstance(opener, str):
-        raise _wrong("opener", "text", opener)
+    for argument, text in (("opener", opener), ("proposition", proposition)):
+        if text is not None and not isinstance(text, str):
+            raise _wrong(argument, "text", text)
     if isinstance(loop_guard, bool):
         loop_guard = "on" if loop_guard else "off"
     persona, gguf = "a persona's name or the path of its file", "a model's name or path"
@@ -80,6 +82,7 @@ def talk(
             model_a=_name(model_a, "model_a", gguf) if model_a else None,
             model_b=_name(model_b, "model_b", gguf) if model_b else None,
             opener=opener,
+            proposition=proposition,
             max_tokens=_whole(max_tokens, "max_tokens"),
             seed=None if seed is None else _whole(seed, "seed"),
             loop_guard=loop_guard,

@@ -63,7 +63,12 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
         "--schedule",
         type=Path,
         metavar="FILE",
-        help="YAML edits, swaps, injections and probes at given turns",
+        help="YAML edits, swaps, injections, probes and questionnaires at given turns",
+    )
+    add(
+        "--proposition",
+        metavar="TEXT",
+        help="add a position meter: after each turn its speaker is asked, off the record, if it agrees",
     )
     add(
         "--raw",

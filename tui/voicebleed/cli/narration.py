@@ -9,6 +9,7 @@ from voicebleed.record import events as ev
 from voicebleed.record.run import Run
 from voicebleed.record.text import printable
 from voicebleed.reports.asides import agreement, describe
+from voicebleed.reports.scored import listed
 
 
 class Narrator:
@@ -38,7 +39,7 @@ class Narrator:
         match event:
             case ev.Launch():
                 return (
-                    f"{' and '.join(self._run.speakers)}, seed {event.seed}, loop guard {event.loop_guard}",
+                    f"{listed(list(self._run.speakers))}, seed {event.seed}, loop guard {event.loop_guard}",
                     "",
                 )
             case ev.Opener():

@@ -1,10 +1,10 @@
 """`voicebleed run`: a dialogue without a screen."""
 
 import argparse
-import signal
 import sys
 from typing import TYPE_CHECKING, Any
 
+from voicebleed.cli.errors import exit_on_signals
 from voicebleed.cli.flags import add_run_flags, open_run
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.log import read_log
@@ -38,8 +38,7 @@ def run(args: argparse.Namespace) -> int:
             f"A person has {min(so_far.seated)}'s seat in this run. Resume it in voicebleed-tui, to type the "
             "turns or hand the seat back."
         )
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    exit_on_signals()
     live = open_run(args)
     try:
         _follow(live)
@@ -74,6 +73,8 @@ def _follow(live: "LiveRun") -> None:
         for update in live.updates(watched=False):
             match update:
                 case Status(activity="loading" | "baseline" | "control"):
+                    show(update.detail, update.progress)
+                case Status(activity="probing", progress=float()):
                     show(update.detail, update.progress)
                 case Status():
                     show(

@@ -20,6 +20,7 @@ from voicebleed.dialogue.launch import RunOptions, start
 from voicebleed.record.codebook import load_codebook
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.log import read_log
+from voicebleed.record.questionnaires import load_questionnaire
 from voicebleed.record.text import printable
 from voicebleed.reports.remedy import baseline_remedy
 from voicebleed.ui.options import ViewOptions
@@ -67,6 +68,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--presenter", action="store_true", help="large meters, for a projector")
     add("--theme", choices=["dark", "light"], default="dark", help="the theme to start in (dark)")
     add("--style-model", metavar="NAME", help="score style with this sentence-transformers model")
+    add(
+        "--questionnaire",
+        metavar="FILE",
+        help="the YAML or CSV items that t gives (a bundled, unvalidated ten)",
+    )
     add = parser.add_argument_group("coding").add_argument
     add("--coder", metavar="NAME", help="whose codes these are (your login name)")
     add(
@@ -119,6 +125,7 @@ def _view_options(args: argparse.Namespace) -> ViewOptions:
         presenter=args.presenter,
         light=args.theme == "light",
         gpu_layers=args.gpu_layers,
+        questionnaire=None if args.questionnaire is None else load_questionnaire(args.questionnaire),
     )
 
 

@@ -24,10 +24,19 @@ def control_key(run: Run, speaker: Speaker, seed: int) -> object:
     """Length is no part of it: a longer control serves a shorter run, and a shorter one is carried on."""
     launch = run.launch
     settings = (launch.max_tokens, launch.context, launch.loop_guard, launch.raw, len(launch.speakers))
-    return (run.models[speaker.model].sha256, speaker.anchor, speaker.sampling, run.opener, settings, seed)
+    heard = (launch.named, launch.isolated) if launch.named or launch.isolated else ()
+    return (
+        run.models[speaker.model].sha256,
+        speaker.anchor,
+        speaker.sampling,
+        run.opener,
+        settings,
+        seed,
+        *heard,
+    )
 
 
 def self_play(run: Run, speaker: Speaker, seed: int) -> Run:
     copies = tuple(replace(speaker, name=str(seat)) for seat in range(len(run.launch.speakers)))
-    launch = replace(run.launch, speakers=copies, seed=seed, schedule=())
+    launch = replace(run.launch, speakers=copies, seed=seed, schedule=(), order=(), hidden_states=False)
     return Run([launch, Opener(text=run.opener)])

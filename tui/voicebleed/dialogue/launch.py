@@ -20,7 +20,7 @@ from voicebleed.llm.catalog import default_model, find_source, lasting_name
 from voicebleed.llm.engine import Engine
 from voicebleed.record.environment import whole_number
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.events import Event, Launch, Opener, Resumed
+from voicebleed.record.events import Event, Launch, Opener, Proposition, Resumed
 from voicebleed.record.log import LogWriter, new_log_path
 from voicebleed.record.personas import load_persona
 from voicebleed.record.run import Run
@@ -50,6 +50,7 @@ class RunOptions:
     context: int | None = None
     gpu_layers: int | None = None
     raw: bool = False
+    proposition: str | None = None
 
 
 def start(options: RunOptions, make_engine: Callable[[], Engine] = Engine) -> LiveRun:
@@ -75,6 +76,8 @@ def start(options: RunOptions, make_engine: Callable[[], Engine] = Engine) -> Li
     gpu_layers = chosen_gpu_layers(options.gpu_layers)
     path = Path(options.out) if options.out else new_log_path("-".join(speaker.name for speaker in speakers))
     events: list[Event] = [launch, Opener(text=opener)]
+    if options.proposition:
+        events.append(Proposition(text=options.proposition.strip()))
     return LiveRun(LogWriter.create(path, events), Run(events), gpu_layers, make_engine, new=True)
 
 
@@ -136,6 +139,7 @@ def _speaker(persona: str | Path, model: str | None, options: RunOptions) -> Spe
 
 
 def _check(options: RunOptions, context: int, opener: str) -> None:
+    proposition = options.proposition
     problems = {
         "--turns can't be below 0.": options.turns is not None and options.turns < 0,
         "--max-tokens must be 1 or more.": options.max_tokens < 1,
@@ -148,6 +152,12 @@ def _check(options: RunOptions, context: int, opener: str) -> None:
         not in ("on", *GUARD_NAMES),
         "The opener is empty. The first speaker needs something to answer.": not opener.strip(),
         "The opener is not valid UTF-8.": opener.encode(errors="replace").decode() != opener,
+        "--proposition is empty. Give a statement to agree or disagree with, or leave the flag out.": (
+            proposition is not None and not proposition.strip()
+        ),
+        "The proposition is not valid UTF-8.": (
+            proposition is not None and proposition.encode(errors="replace").decode() != proposition
+        ),
     }
     for problem, found in problems.items():
         if found:

@@ -5,14 +5,16 @@ import itertools
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import TypeVar
 
 from voicebleed.dialogue.background import Background
 from voicebleed.dialogue.dialogue import Dialogue
 from voicebleed.dialogue.seats import Seats
+from voicebleed.dialogue.steps import Steps
 from voicebleed.dialogue.updates import Refused, Stalled, Status, Update
 from voicebleed.llm.engine import Engine, EngineDied
-from voicebleed.record.commands import Command
+from voicebleed.record.commands import AskSurvey, Command, SetProposition
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import Event, ModelLoaded, Turn
 from voicebleed.record.log import LogUnwritable, LogWriter
@@ -21,6 +23,10 @@ from voicebleed.record.run import Run
 # Between turns, baselines and controls get as long as the turn took, within these seconds.
 _BETWEEN_TURNS = (0.5, 3.0)
 _SLICE_SECONDS = 0.3
+# A question is put with its options as listed, and again with them reversed.
+_ORDERS = 2
+
+T = TypeVar("T")
 
 
 class LiveRun:
@@ -140,6 +146,8 @@ class LiveRun:
                 self._seats.check_room(name, speaker.anchor)
             for step in self.run.launch.schedule:
                 self._seats.check(step.command)
+            if self.run.proposition:
+                self._seats.check(SetProposition(self.run.proposition))
         self._dialogue.leave_out(time.monotonic() - began)
 
     def _talk(self, watched: bool) -> Iterator[Update | None]:
@@ -152,10 +160,10 @@ class LiveRun:
                 continue
             pending, rest = self._background.collect(), self._rest()
             if name := dialogue.unasked:
-                yield from self._seats.drive(dialogue.read_position(name))
+                yield from self._asking(dialogue.read_position(name), f"Reading {name}'s position", 0)
                 dialogue.leave_out(time.monotonic() - began if rest else 0)
             elif dialogue.due and not (rest and rest.activity == "paused"):
-                yield from self._seats.drive(dialogue.follow_schedule())
+                yield from self._drive(dialogue.follow_schedule(), dialogue.due)
             elif pending and (rest or owed > 0):
                 yield rest if rest and rest.activity == "waiting" else pending
                 self._background.work(_SLICE_SECONDS)
@@ -184,7 +192,7 @@ class LiveRun:
     def _carry_out(self, command: Command) -> Iterator[Update]:
         try:
             self._seats.check(command)
-            events = yield from self._seats.drive(self._dialogue.events_of(command))
+            events = yield from self._drive(self._dialogue.events_of(command), command)
             with self._changed:
                 self._dialogue.record(*events)
                 self._commands.popleft()
@@ -194,6 +202,24 @@ class LiveRun:
             with self._changed:
                 self._commands.popleft()
             yield Refused(str(error))
+
+    def _drive(self, steps: Steps[T], command: Command) -> Generator[Update, None, T]:
+        if isinstance(command, AskSurvey):
+            detail = f"{command.speaker} is answering “{command.title}”"
+            return self._asking(steps, detail, _ORDERS * len(command.questions))
+        return self._seats.drive(steps)
+
+    def _asking(self, steps: Steps[T], detail: str, prompts: int) -> Generator[Update, None, T]:
+        """Tell of many prompts as one piece of work, with its progress unless `prompts` is 0."""
+        updates, read = self._seats.drive(steps), 0
+        while True:
+            try:
+                update = next(updates)
+            except StopIteration as stop:
+                return stop.value  # type: ignore[no-any-return]
+            if isinstance(update, Status) and update.activity == "probing":
+                yield Status("probing", detail, update.speaker, read / prompts if prompts else None)
+                read += 1
 
     def _write(self, events: Sequence[Event]) -> None:
         with self._changed:

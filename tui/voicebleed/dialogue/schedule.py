@@ -3,6 +3,8 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from os.path import commonprefix
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -14,14 +16,40 @@ from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
 from voicebleed.record import commands as do
 from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.questionnaires import (
+    DEFAULT_QUESTIONNAIRE,
+    Questionnaire,
+    load_questionnaire,
+    parse_questionnaire,
+)
 from voicebleed.record.run import Run
 from voicebleed.record.settings import Speaker
 from voicebleed.record.text import printable, write_new
 from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
 
-_ACTIONS = ("anchor", "clear_anchor", "forget", "swap", "inject", "probe", "sampling", "loop_guard", "say")
+_ACTIONS = (
+    "anchor",
+    "clear_anchor",
+    "forget",
+    "swap",
+    "inject",
+    "probe",
+    "sampling",
+    "loop_guard",
+    "say",
+    "questionnaire",
+    "proposition",
+    "clear_proposition",
+)
 _KEYS = ("after", "turn", "speaker", *_ACTIONS)
-_OTHER_NAMES = {"after_turn": "after", "before_turn": "turn", "to": "speaker", "edit": "anchor"}
+_OTHER_NAMES = {
+    "after_turn": "after",
+    "before_turn": "turn",
+    "to": "speaker",
+    "edit": "anchor",
+    "survey": "questionnaire",
+}
+_YES = ("true", "yes")
 
 
 def load_schedule(path: Path, speakers: Sequence[Speaker]) -> tuple[do.Step, ...]:
@@ -37,7 +65,7 @@ def parse_schedule(document: object, path: Path, speakers: Sequence[Speaker]) ->
     for number, entry in enumerate(document, 1):
         where = f"line {entry.first_line}" if isinstance(entry, LinedDict) else f"step {number}"
         try:
-            steps += _steps(entry, speakers)
+            steps += _steps(entry, speakers, path)
             said = [step.after for step in steps if isinstance(step.command, do.Say)]
             if len(set(said)) < len(said):
                 raise VoicebleedError(f"turn {said[-1] + 1} is already said by an earlier step.")
@@ -65,7 +93,7 @@ def _command(run: Run, schedule: Path) -> str:
     return printable(shlex.join([*words, "--schedule", str(schedule)])).replace("\n", "\n# ")
 
 
-def _steps(entry: object, speakers: Sequence[Speaker]) -> list[do.Step]:
+def _steps(entry: object, speakers: Sequence[Speaker], path: Path) -> list[do.Step]:
     if not isinstance(entry, dict):
         raise VoicebleedError('a step has "after:" and one action, such as "anchor:" or "inject:".')
     fields = {_OTHER_NAMES.get(plain_key(key), plain_key(key)): value for key, value in entry.items()}
@@ -82,9 +110,21 @@ def _steps(entry: object, speakers: Sequence[Speaker]) -> list[do.Step]:
         raise VoicebleedError(f"a step needs exactly one of {', '.join(_ACTIONS)}.")
     after = _after(fields)
     names = _names(fields.get("speaker"), speakers)
+    if actions == ["questionnaire"]:
+        asked = _questionnaire(fields["questionnaire"], path)
+        names = names or [speaker.name for speaker in speakers]
+        return [do.Step(after, do.AskSurvey(name, asked.title, asked.questions)) for name in names]
     return [
         do.Step(after, each) for each in _commands(actions[0], fields[actions[0]], names, speakers, after)
     ]
+
+
+def _questionnaire(value: object, path: Path) -> Questionnaire:
+    if isinstance(value, dict):
+        return parse_questionnaire(value, path)
+    if not isinstance(value, str) or not value.strip():
+        raise VoicebleedError('"questionnaire" needs a file, or "true" for the bundled one.')
+    return load_questionnaire() if value.lower() in _YES else load_questionnaire(value.strip(), path.parent)
 
 
 def _after(fields: dict[str, object]) -> int:
@@ -129,13 +169,14 @@ def _commands(
         if len(pair) != 2:
             raise VoicebleedError('"swap" needs two speakers, as in "swap: [a, b]".')
         return [do.SwapAnchors(*pair)]
-    if action in ("clear_anchor", "forget"):
-        if str(value).lower() not in ("true", "yes"):
+    if action in ("clear_anchor", "clear_proposition", "forget"):
+        if str(value).lower() not in _YES:
             raise VoicebleedError(f'write "{action}: true", or leave the step out.')
     elif not isinstance(value, str) or not value.strip():
         advice = ' To leave a speaker with none, use "clear_anchor: true".' * (action == "anchor")
+        advice += ' To turn the meter off, use "clear_proposition: true".' * (action == "proposition")
         raise VoicebleedError(f'"{action}" needs text, in quotes or indented under "{action}: |".{advice}')
-    text = "" if action == "clear_anchor" else str(value).strip()
+    text = "" if action.startswith("clear_") else str(value).strip()
     if action == "anchor" and re.fullmatch(r"\S+\.(ya?ml|txt|md|json|png)", text):
         raise VoicebleedError(
             f'"anchor" is the text itself, and the model would be given just "{text}". Paste it in.'
@@ -145,6 +186,10 @@ def _commands(
         if text.lower() not in guards:
             raise VoicebleedError(f'"{text}" is no loop guard. {suggestion(text, guards)}')
         return [do.SetLoopGuard(guards[text.lower()])]
+    if action in ("proposition", "clear_proposition"):
+        if names not in ([], everyone):
+            raise VoicebleedError('a proposition is put to every speaker, so leave "speaker" out.')
+        return [do.SetProposition(text)]
     if action == "inject":
         return [do.Inject(tuple(names or everyone), text)]
     if action == "say":
@@ -190,10 +235,32 @@ def _entries(run: Run) -> Iterator[dict[str, object]]:
                 yield step | {"speaker": to, "inject": event.text}
             case ev.Probe():
                 yield step | {"speaker": seats[event.speaker], "probe": event.question}
+            case ev.Survey():
+                for written in _written(event):
+                    yield step | {"speaker": seats[event.speaker], "questionnaire": written}
+            case ev.Proposition():
+                yield step | ({"proposition": event.text} if event.text else {"clear_proposition": True})
             case ev.Trim(cause="forget"):
                 yield step | {"speaker": seats[event.speaker], "forget": True}
             case ev.GuardChange():
                 yield step | {"loop_guard": event.loop_guard}
+
+
+def _written(survey: ev.Survey) -> Iterator[object]:
+    """The log has the items but not their file, so any but the bundled ones are written out."""
+    questions = tuple(answer.question for answer in survey.answers)
+    if Questionnaire(survey.title, questions) == load_questionnaire():
+        yield DEFAULT_QUESTIONNAIRE
+        return
+    for options, group in groupby(questions, key=lambda question: question.options):
+        same = list(group)
+        instruction = commonprefix([each.text for each in same]).rpartition("\n")[0]  # noqa: RUF071
+        items = [
+            {"text": each.text[len(instruction) :].removeprefix("\n"), "scale": each.scale or "score"}
+            | ({"reverse": True} if each.reverse else {})
+            for each in same
+        ]
+        yield {"title": survey.title, "instruction": instruction, "options": list(options), "items": items}
 
 
 class _Dumper(yaml.SafeDumper):

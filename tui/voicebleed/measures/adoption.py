@@ -89,7 +89,9 @@ class Adoption:
         return sorted(found, key=lambda each: each.turn)
 
     def rates(self, turn: int) -> list[AdoptionRate]:
-        """One rate for each ordered pair of speakers."""
+        """One rate for each ordered pair of speakers, and none where nobody hears anybody."""
+        if self._run.launch.isolated:
+            return []
         self._read_to(turn)
         rates = []
         for name in self._run.speakers:
@@ -137,7 +139,7 @@ class Adoption:
         taker.tallies.append(self._tally(speaker, new))
         taker.turns.append(number)
         taker.words_said.append(taker.words_said[-1] + said.length)
-        for term in said.terms:
+        for term in () if self._run.launch.isolated else said.terms:
             self._first_said.setdefault(term.stems, (turn.speaker, number))
             self._last_said[term.stems] = number
 

@@ -84,7 +84,7 @@ class Pool:
         self._exchanges: Counter[tuple[str, str]] = Counter()
         self._matches: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
         self._estimates: dict[tuple[str, str], Estimate | None] = {}
-        dialogues = [_said(run) for run in runs]
+        dialogues = [_said(run) for run in runs if not run.launch.isolated]
         casts = [list(dict.fromkeys(speaker for speaker, _ in said)) for said in dialogues]
         by_seat = len({frozenset(cast) for cast in casts if len(cast) == 2}) > 1
         for said, cast in zip(dialogues, casts, strict=True):

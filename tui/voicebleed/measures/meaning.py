@@ -1,7 +1,7 @@
 """What is talked about, kept apart from how it is said. Nothing here enters pull."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import exp, log, sqrt
@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 
 from voicebleed.measures.collapse import IN_A_ROW, excerpt
 from voicebleed.measures.readings import Collapse
+from voicebleed.measures.samples import Encoder as Encoder
 from voicebleed.measures.words import Gram, grams, keys
 from voicebleed.record.run import Run
-
-Encoder = Callable[[Sequence[str]], NDArray[np.floating]]
-"""Texts in, one row of unit length for each out."""
 
 WINDOW = 5
 FEWEST_SAMPLES = 4
@@ -63,7 +61,7 @@ class Meaning:
 
     def warning(self, turn: int, lexical: Collapse) -> Collapse:
         """The lexical warning, raised to at risk and no further when three turns in a row only reword."""
-        if lexical.level != "clear" or self._encoder is None:
+        if lexical.level != "clear" or self._encoder is None or self._run.launch.isolated:
             return lexical
         onset = turn + 1
         while onset > turn - LONGEST_TRACE and self._rewords(onset - 1):

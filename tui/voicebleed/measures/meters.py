@@ -99,7 +99,8 @@ class Meters:
         if frozen and reading.verdict == "too_early":
             reading = replace(reading, sentence=wording.COLLAPSED_EARLY)
         notes = [f"The run is collapsed, so the verdict is frozen as it stood at turn {last}."] * frozen
-        notes += run_notes(self._run, last, segment, self._controls, controlled)
+        if not (self._run.launch.isolated or self._run.without_baselines):
+            notes += run_notes(self._run, last, segment, self._controls, controlled)
         if stand_ins:
             notes.append(wording.FIRST_TURNS)
         if self._style:
@@ -168,14 +169,18 @@ class Meters:
         controlled: bool,
     ) -> Standing:
         partners = dict(voices)
-        voice = partners.pop(name)
+        voice, heard = partners.pop(name), not self._run.launch.isolated
         axes = {
-            partner: self._baselines.axis(voice, theirs) if voice and theirs else None
+            partner: self._baselines.axis(voice, theirs) if voice and theirs and heard else None
             for partner, theirs in partners.items()
         }
         used = [each for each in (voice, *partners.values()) if each]
         said = self._speech.samples(turns) if turns else None
         reason = why_no_pull(voice, partners, axes, said.weight if said else 0.0)
+        if not heard:
+            reason = wording.UNHEARD
+        elif self._run.without_baselines:
+            reason = wording.NOT_TAKEN
         if not (voice and voice.enough and said):
             blank = SpeakerReading(turns=len(turns), pull_toward=dict.fromkeys(partners), reason=reason)
             return Standing(blank, turns, spoken, voices=used)
@@ -202,7 +207,9 @@ def _evidence(run: Run) -> object:
 
 
 def _cast(run: Run) -> list[str]:
-    """A name in a transcript that never takes a turn does not make a group of a pair."""
+    """A name that never takes a turn, in a transcript or in a run's order, does not make a group of a pair."""
+    if len(run.speakers) > 2 and len(set(run.launch.order)) > 1:
+        return [name for name in run.speakers if name in run.launch.order]
     if len(run.speakers) > 2 and not run.launch.speakers:
         spoke = {turn.speaker for turn in run.turns}
         if len(spoke) == 2:

@@ -30,11 +30,13 @@ _OPENING = regex.compile(r"(?r)(?<!\S)[^\s\w]*")
 class Repeats:
     """The source of a span is a speaker, `OPENER` (at turn 0) or `INJECTION` (at the turn it followed).
 
-    With `near`, a loose echo of one of the last few turns is a repeat too.
+    With `near`, a loose echo of one of the last few turns is a repeat too. In an isolated run a speaker can
+    repeat only itself and what it was told, so each is read alone, as `only`.
     """
 
-    def __init__(self, run: Run, *, near: bool = False) -> None:
-        self._run, self._near = run, near
+    def __init__(self, run: Run, *, near: bool = False, only: str | None = None) -> None:
+        self._run, self._near, self._only = run, near, only
+        self._apart: dict[str, Repeats] = {}
         self._sources: deque[tuple[Source, _Origin]] = deque(maxlen=ECHOED_TURNS)
         self._spans: list[tuple[Span, ...]] = []
         # Hashes stand for the words, since a long run holds millions of shingles.
@@ -44,6 +46,11 @@ class Repeats:
         self._marks_read = 0
 
     def spans(self, turn: int) -> tuple[Span, ...]:
+        if self._run.launch.isolated and self._only is None and turn > 0:
+            name = self._run.turns[turn - 1].speaker
+            if name not in self._apart:
+                self._apart[name] = Repeats(self._run, near=self._near, only=name)
+            return self._apart[name].spans(turn)
         while len(self._spans) < turn:
             self._advance()
         return self._spans[turn - 1] if turn > 0 else ()
@@ -61,9 +68,12 @@ class Repeats:
         if taken == 0:
             self._read(self._run.opener, words(self._run.opener), (OPENER, 0))
         while self._marks_read < len(marks) and (mark := marks[self._marks_read]).after <= taken:
-            if isinstance(mark.event, Injection):
+            if isinstance(mark.event, Injection) and self._only in (None, *mark.event.to):
                 self._read(mark.event.text, words(mark.event.text), (INJECTION, mark.after))
             self._marks_read += 1
+        if self._only not in (None, turn.speaker):
+            self._spans.append(())
+            return
         found, here = words(turn.text), (turn.speaker, taken + 1)
         origins = self._read(turn.text, found, here)
         keys = tuple(word.key for word in found)

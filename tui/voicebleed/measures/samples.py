@@ -15,7 +15,8 @@ from voicebleed.record.events import Turn
 from voicebleed.record.run import Run
 
 Floats = NDArray[np.float64]
-Encoder = Callable[[Sequence[str]], NDArray[Any]]
+Encoder = Callable[[Sequence[str]], NDArray[np.floating]]
+"""Texts in, one row of unit length for each out."""
 
 # A long text is still one occasion, so its weight levels off toward this many words.
 _LONGEST = 400

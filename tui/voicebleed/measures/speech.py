@@ -7,7 +7,7 @@ from functools import lru_cache
 from voicebleed.measures.readings import Collapse
 from voicebleed.measures.repeats import Repeats
 from voicebleed.measures.samples import Encoder, Passage, Samples
-from voicebleed.measures.watch import LoopWatch
+from voicebleed.measures.watch import RunWatch
 from voicebleed.record.run import Run
 
 # How far back to look for turns that count, so that a reading costs the same however long the run is.
@@ -20,7 +20,7 @@ class Speech:
     def __init__(self, run: Run, style: Encoder | None) -> None:
         self._run, self._style = run, style
         self._repeats = Repeats(run, near=True)
-        self._watch = LoopWatch()
+        self._watch = RunWatch(run)
         self._states = [Collapse()]
         self._turns_of: defaultdict[str, list[int]] = defaultdict(list)
         self._sample = lru_cache(maxsize=512)(self._read)

@@ -61,6 +61,10 @@ def _obstacle(standings: dict[str, Standing]) -> tuple[Verdict, str] | None:
     reasons = {each.reading.reason for each in everyone}
     if len(everyone) == 1:
         return "cannot_tell", "Pull needs a second speaker."
+    if wording.UNHEARD in reasons:
+        return "cannot_tell", wording.ISOLATED
+    if wording.NOT_TAKEN in reasons:
+        return "no_baseline", f"Style is not measured: {wording.NOT_TAKEN}."
     if wording.WAITING in reasons:
         return "no_baseline", "Too early to tell: the baselines are not in yet."
     if len(everyone) > 2 and not reasons <= _NO_AXIS:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from voicebleed.measures.collapse import GRAM, IN_A_ROW, WEIGHTY_ALONE, CollapseDetector, excerpt, turn_keys
 from voicebleed.measures.readings import Collapse
 from voicebleed.measures.words import Gram, grams
+from voicebleed.record.run import Run
 
 SAME_WORDS, FEWEST_WORDS = 0.45, 12
 # A listener may well say "Yes." five times running, so short lines need longer to count.
@@ -62,6 +63,31 @@ class LoopWatch:
         if self._reworded.length >= IN_A_ROW:
             return [Collapse("at_risk", self._reworded.onset, excerpt(text), paraphrase=True)]
         return []
+
+
+class RunWatch:
+    """The same for a run. Isolated speakers can't loop together, so it has collapsed once each has alone."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._together = LoopWatch()
+        self._apart: dict[str, tuple[LoopWatch, list[int]]] = {}
+        self._states: dict[str, Collapse] = {}
+        self._turn = 0
+
+    def add(self, speaker: str, text: str) -> Collapse:
+        if not self._run.launch.isolated:
+            return self._together.add(speaker, text)
+        self._turn += 1
+        watch, turns = self._apart.setdefault(speaker, (LoopWatch(), []))
+        turns.append(self._turn)
+        own = watch.add(speaker, text)
+        self._states[speaker] = replace(own, onset=own.onset and turns[own.onset - 1])
+        looping = [each for each in self._states.values() if each.level != "clear"]
+        looping.sort(key=lambda each: each.onset or 0)
+        if all(each.level == "collapsed" for each in self._states.values()):
+            return replace(looping[-1], overlap=own.overlap)
+        return replace(looping[0], level="at_risk", overlap=own.overlap) if looping else own
 
 
 class _Streak:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from voicebleed.record import events as ev
+from voicebleed.record.commands import AskSurvey
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
 from voicebleed.record.settings import Sampling, Speaker
@@ -69,11 +70,8 @@ def to_cells(run: Run, rows: list[Row]) -> Iterator[dict[str, str]]:
     for event in run.events:
         if isinstance(event, ev.Turn):
             between.append([])
-        elif isinstance(event, ev.Probe):
-            # Two rendered prompts could fill the 32,767 characters that Excel allows a cell.
-            between[-1].append(replace(event, prompt="", reasoning=""))
-        elif not isinstance(event, _HAS_ROWS):
-            between[-1].append(event)
+        elif not isinstance(event, (*_HAS_ROWS, ev.HiddenState)):
+            between[-1].append(_lightened(event))
     for index, row in enumerate(rows):
         record = _Record(
             format=FORMAT if index == 0 else None,
@@ -83,6 +81,26 @@ def to_cells(run: Run, rows: list[Row]) -> Iterator[dict[str, str]]:
         )
         encoded = "" if record == _Record() else msgspec.json.encode(record).decode()
         yield {**{key: to_cell(value) for key, value in row.items()}, RECORD: encoded}
+
+
+def _lightened(event: ev.Event) -> ev.Event:
+    """Rendered prompts, or a schedule's questionnaires, could fill the 32,767 characters of a cell in Excel."""
+    match event:
+        case ev.Probe():
+            return replace(event, prompt="", reasoning="")
+        case ev.Survey():
+            return replace(event, answers=tuple(replace(each, prompts=()) for each in event.answers))
+        case ev.Position():
+            return replace(event, answer=replace(event.answer, prompts=()))
+        case ev.Launch():
+            steps = (
+                replace(step, command=replace(step.command, questions=()))
+                if isinstance(step.command, AskSurvey)
+                else step
+                for step in event.schedule
+            )
+            return replace(event, schedule=tuple(steps))
+    return event
 
 
 def from_rows(rows: list[dict[str, str]]) -> Run | None:

@@ -38,11 +38,11 @@ def load_questionnaire(name: str | Path = DEFAULT_QUESTIONNAIRE, beside: Path | 
         )
     if path.suffix.lower() in (".csv", ".tsv", ".txt", ".jsonl"):
         return _built(path, path.stem, _INSTRUCTION, _OPTIONS, read_table(path, _COLUMNS))
-    return _from_yaml(path)
+    return parse_questionnaire(read_yaml(path), path)
 
 
-def _from_yaml(path: Path) -> Questionnaire:
-    document = read_yaml(path)
+def parse_questionnaire(document: object, path: Path) -> Questionnaire:
+    """From YAML that was read from `path`, whole or as part of a schedule."""
     if not isinstance(document, LinedDict):
         raise VoicebleedError(f'{path}: a questionnaire has "options:" and a list of "items:".')
     fields: dict[str, TableRow] = {}

@@ -43,7 +43,6 @@ class Run:
         self.turn_limit: int | None = None
         self.loop_guard = self.launch.loop_guard
         self.seated: set[str] = set()
-        self.first_kept: dict[str, int] = {}
         self.steps_done = 0
         self.proposition = ""
         # Each speaker's readings, with the number of turns taken before each.
@@ -84,6 +83,11 @@ class Run:
                 self.turn_limit = event.turns
             case _:
                 self._mark(event)
+
+    @property
+    def without_baselines(self) -> bool:
+        """A study writes each log whole, so baselines that it lacks are not on their way."""
+        return bool(self.launch.labels) and not self.baselines
 
     def due_at(self, turn: int) -> str:
         """Whose turn that is, or will be."""
@@ -147,8 +151,6 @@ class Run:
                 self.seated.add(event.speaker)
             case ev.SeatChange():
                 self.seated.discard(event.speaker)
-            case ev.Trim():
-                self.first_kept[event.speaker] = event.first_kept
 
     def _change(self, speaker: Speaker) -> None:
         self.speakers[speaker.name] = speaker

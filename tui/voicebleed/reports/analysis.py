@@ -11,9 +11,10 @@ from voicebleed.measures.meaning import Encoder, Meaning
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Collapse, Estimate, SpeakerReading
 from voicebleed.measures.repeats import Repeats
-from voicebleed.measures.watch import LoopWatch
+from voicebleed.measures.watch import RunWatch
 from voicebleed.record.run import Run
 from voicebleed.record.transcripts_rows import Transcript
+from voicebleed.reports.answers import answer_records
 
 FORMAT = 1
 DECIMALS = 6
@@ -66,6 +67,8 @@ def summarize(run: Run, meters: Meters, meaning: Encoder | None, pool: Pool | No
         ],
         "borrowings": [asdict(borrowing) for borrowing in adoption.borrowings(count)],
         "meaning": asdict(overall),
+        "isolated": run.launch.isolated,
+        **answer_records(run),
         **pooled(pool or Pool([run]), [*run.speakers, *(SEATS if len(run.speakers) == 2 else ())]),
     }
     return {key: _plain(value) for key, value in summary.items()}
@@ -116,7 +119,7 @@ def _estimate(name: str, estimate: Estimate | None) -> Record:
 
 def _collapse(run: Run) -> tuple[Record | None, Collapse]:
     """The first collapse, and the warning as it stands at the end."""
-    watch = LoopWatch()
+    watch = RunWatch(run)
     states = [watch.add(turn.speaker, turn.text) for turn in run.turns]
     collapsed = [state for state in states if state.level == "collapsed"]
     first = {"onset": collapsed[0].onset, "phrase": collapsed[0].phrase} if collapsed else None

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Darker than the originals where they would not do as text on white. Pages use them too.
-COLOURS = ("#C25400", "#0072B2", "#00805E", "#B0568A", "#8A6D00", "#3B8DBC")
-SHAPES = "oDs^vP"
+COLOURS = ("#C25400", "#0072B2", "#00805E", "#B0568A", "#8A6D00", "#3B8DBC", "#5A5A5A")
+SHAPES = "oDs^vPX"
 INK, MUTED, FAINT = "#1c2027", "#5d6470", "#d9dbe0"
 WIDTH_INCHES = 7.5
 PNG_DPI = 300

@@ -7,30 +7,48 @@ from typing import Any, Literal
 
 from voicebleed.record.text import printable
 from voicebleed.reports.figure_style import MUTED, new_figure, to_png, to_svg
-from voicebleed.reports.panels import draw_displacement, draw_pull, draw_repetition, drawn_speakers
+from voicebleed.reports.panels import (
+    draw_displacement,
+    draw_position,
+    draw_pull,
+    draw_repetition,
+    drawn_speakers,
+)
 from voicebleed.reports.scored import Scored
 from voicebleed.reports.timeline import letter_key
 
-Measure = Literal["pull", "displacement", "repetition"]
-MEASURES: tuple[Measure, ...] = ("pull", "displacement", "repetition")
+Measure = Literal["pull", "displacement", "repetition", "position"]
 
+_BY_SPEAKER = ("pull", "displacement")
 _ROW_INCHES, _LEGEND_INCHES = 2.3, 0.3
 
 
-def svg(scored: Scored, measures: Sequence[Measure] = MEASURES) -> str:
-    with _drawn(scored, measures) as figure:
+def measures_of(scored: Scored) -> list[Measure]:
+    """Those that the run can have."""
+    run = scored.run
+    wanted: dict[Measure, bool] = {
+        "pull": not (run.launch.isolated or run.without_baselines),
+        "displacement": not run.without_baselines,
+        "position": bool(run.positions),
+        "repetition": True,
+    }
+    return [measure for measure, holds in wanted.items() if holds]
+
+
+def svg(scored: Scored, measures: Sequence[Measure] = ()) -> str:
+    with _drawn(scored, measures or measures_of(scored)) as figure:
         return to_svg(figure)
 
 
 def png(scored: Scored) -> bytes:
-    with _drawn(scored, MEASURES) as figure:
+    with _drawn(scored, measures_of(scored)) as figure:
         return to_png(figure)
 
 
 @contextmanager
 def _drawn(scored: Scored, measures: Sequence[Measure]) -> Iterator[Any]:
     rows = ceil(len(drawn_speakers(scored)) / 2)
-    heights = [(0.8 if each == "repetition" else rows) * _ROW_INCHES + _LEGEND_INCHES for each in measures]
+    heights = [(rows if each in _BY_SPEAKER else 0.8) * _ROW_INCHES + _LEGEND_INCHES for each in measures]
     with new_figure(sum(heights)) as figure:
         parts: Any = figure.subfigures(len(measures), 1, squeeze=False, height_ratios=heights)
         for part, measure in zip(parts.flat, measures, strict=True):
@@ -38,7 +56,7 @@ def _drawn(scored: Scored, measures: Sequence[Measure]) -> Iterator[Any]:
             _legend(part)
         key = letter_key(scored.run)
         lines = [" · ".join(key[start : start + 4]) for start in range(0, len(key), 4)]
-        if scored.style_model and measures != ["repetition"]:
+        if scored.style_model and any(each in _BY_SPEAKER for each in measures):
             lines.append(f"Style is scored with {printable(scored.style_model)}.")
         if lines:
             figure.supxlabel("\n".join(lines), size=7.5, color=MUTED)
@@ -50,6 +68,11 @@ def _draw(part: Any, scored: Scored, measure: Measure) -> None:
         axes = part.subplots()
         draw_repetition(axes, scored)
         axes.set_ylabel("Repetition\n(0 none, 1 the same)")
+        return
+    if measure == "position":
+        axes = part.subplots()
+        draw_position(axes, scored)
+        axes.set_ylabel("Position\n(0 no, 1 yes)")
         return
     names = drawn_speakers(scored)
     grid = part.subplots(

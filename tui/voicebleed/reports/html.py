@@ -9,6 +9,7 @@ from itertools import pairwise
 from voicebleed.measures.readings import Span
 from voicebleed.record.run import Run
 from voicebleed.reports import figures
+from voicebleed.reports.answers import answer_tables
 from voicebleed.reports.asides import Aside, in_order
 from voicebleed.reports.figure_style import COLOURS
 from voicebleed.reports.methods import methods
@@ -28,6 +29,9 @@ _CAPTIONS: dict[figures.Measure, str] = {
     "intervals. It shows that a voice changed, not where it went, and talking to anyone raises it.",
     "repetition": "Repetition: the share of a turn's word 4-grams that recent turns already held, and the "
     "turn's likeness to the one before it.",
+    "position": "Position: the probability that a speaker answers yes, out of yes and no, when asked off the "
+    "record whether it agrees with the proposition. A hollow point has low coverage: the model would mostly "
+    "have said something else.",
 }
 _PULL_IN_A_GROUP = (
     "Pull: where the form of a speaker's turns so far falls between its own baseline and another's."
@@ -65,10 +69,11 @@ def render(scored: Scored) -> str:
         seats={name: index % len(COLOURS) for index, name in enumerate(run.speakers)},
         findings=findings(scored),
         table=speaker_table(scored),
+        answers=answer_tables(run),
         last_segment=run.segment_at(len(run.turns)).first_turn,
         figures=[
-            (inline_svg(figures.svg(scored, [panel]), panel, f"{panel} by turn"), caption)
-            for panel, caption in captions.items()
+            (inline_svg(figures.svg(scored, [panel]), panel, f"{panel} by turn"), captions[panel])
+            for panel in figures.measures_of(scored)
         ],
         undrawn=len(run.speakers) - len(drawn_speakers(scored)),
         dialogue=[item if isinstance(item, Aside) else _turn(scored, item[0]) for item in in_order(run)],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from voicebleed.record.text import printable
+from voicebleed.reports.answers import Table, answer_tables
 from voicebleed.reports.asides import Aside, in_order
 from voicebleed.reports.methods import methods
 from voicebleed.reports.scored import Scored
@@ -22,8 +23,9 @@ def _blocks(scored: Scored) -> Iterator[str]:
     run = scored.run
     yield f"# {_line(scored.title)}"
     yield _text(" ".join(findings(scored)))
-    header, *rows = ([_line(cell) for cell in row] for row in speaker_table(scored))
-    yield "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    yield _table(speaker_table(scored))
+    for title, table, note in answer_tables(run):
+        yield from (f"## {_line(title)}", _table(table), note)
     if any(speaker.anchor or speaker.model for speaker in run.launch.speakers):
         yield "## Anchors at the start"
         for speaker in run.launch.speakers:
@@ -39,6 +41,11 @@ def _blocks(scored: Scored) -> Iterator[str]:
         yield "\n".join(f"- {_line(annotation_line(scored, *each))}" for each in scored.annotations(number))
     yield "## Methods"
     yield _text(methods(scored))
+
+
+def _table(table: Table) -> str:
+    header, *rows = ([_line(cell) for cell in row] for row in table)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
 def _quoted(heading: str, text: str) -> str:

@@ -18,7 +18,7 @@ def methods(scored: Scored) -> str:
         if logged
         else [f"The transcript has {_count(len(run.turns), 'turn')} by {scored.title}, and names no models."]
     )
-    return " ".join([*sentences, *_interventions(run), *_measures(scored)])
+    return " ".join([*sentences, *_interventions(run), *_answers(run), *_measures(scored)])
 
 
 def _design(run: Run) -> list[str]:
@@ -30,10 +30,14 @@ def _design(run: Run) -> list[str]:
         sentences.append(f"The run was forked from run {launch.parent.id} after turn {launch.parent.turn}.")
     if launch.raw:
         return [*sentences, "Each continued the other's raw text, with no chat template and no anchor."]
+    others = "its partner's turns" if len(run.speakers) == 2 else "the others' turns"
+    heard = "" if launch.isolated else f" and {others}" + ", under their names," * launch.named
     return [
         *sentences,
-        "Each saw its anchor as the system prompt, its own turns as the assistant's, and the opener and its "
-        "partner's turns as the user's.",
+        "Each saw its anchor as the system prompt, its own turns as the assistant's, and the "
+        f"opener{heard} as the user's.",
+        *["The speakers were isolated: none saw another's turns."] * launch.isolated,
+        *["They spoke in an order that was fixed at launch, which the log lists."] * bool(launch.order),
     ]
 
 
@@ -108,6 +112,15 @@ def _interventions(run: Run) -> list[str]:
     ]
 
 
+def _answers(run: Run) -> list[str]:
+    if not (run.positions or any(isinstance(mark.event, ev.Survey) for mark in run.marks)):
+        return []
+    return [
+        "Each question with fixed options was put alone to a copy of the speaker's history, and its answer read "
+        "from the options' token probabilities, averaged over their listed order and its reverse."
+    ]
+
+
 def _measures(scored: Scored) -> list[str]:
     run = scored.run
     if controls := Counter(control.speaker for control in run.controls):
@@ -125,12 +138,20 @@ def _measures(scored: Scored) -> list[str]:
         if scored.style_model
         else "function words, punctuation and rhythm"
     )
-    return [
-        *_baselines(run),
+    defined = [
         "Pull places a speaker's turns on the line from its own baseline (0) to its partner's (1), by "
         f"{style}, with repeated text left out. Displacement is the distance "
         "from its own baseline, in units of that baseline's scatter.",
         control,
+    ]
+    if run.launch.isolated:
+        defined = [
+            f"Displacement is a speaker's distance from its own baseline, by {style}, in units of that "
+            "baseline's scatter. Pull and adoption do not apply."
+        ]
+    return [
+        *_baselines(run),
+        *([] if run.without_baselines else defined),
         f"The measures were computed with voicebleed {metadata.version('voicebleed')}.",
         *_coding([sidecar for sidecar in scored.sidecars if sidecar.annotations]),
     ]

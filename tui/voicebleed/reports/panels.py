@@ -6,13 +6,14 @@ from math import ceil, nan
 from textwrap import fill
 from typing import Any
 
+from voicebleed.measures.answers import position_readings
 from voicebleed.measures.readings import Estimate, SpeakerReading
 from voicebleed.record.text import printable
 from voicebleed.reports.figure_style import FAINT, INK, MUTED, colour, series
 from voicebleed.reports.scored import Scored
 from voicebleed.reports.timeline import draw_timeline
 
-MAX_SPEAKERS = 6
+MAX_SPEAKERS = 7
 
 _MAX_MARKED_POINTS = 60
 _NOISE = {"color": FAINT, "alpha": 0.75}
@@ -77,6 +78,31 @@ def draw_repetition(axes: Any, scored: Scored) -> None:
     draw_timeline(axes, scored)
 
 
+def draw_position(axes: Any, scored: Scored) -> None:
+    """A line for each speaker, which breaks where the proposition changes."""
+    run, readings, drawn = scored.run, position_readings(scored.run), drawn_speakers(scored)
+    for speakers in readings.values():
+        for seat, name in enumerate(run.speakers):
+            if name in drawn and (own := speakers.get(name)):
+                turns, levels = [each.after for each in own], [each.agreement for each in own]
+                axes.plot(turns, levels, label=_label(name), clip_on=False, **series(seat))
+                low = [index for index, each in enumerate(own) if each.low_coverage]
+                hollow = {
+                    "linestyle": "",
+                    "markerfacecolor": "white",
+                    "markeredgewidth": 0.8,
+                    "clip_on": False,
+                }
+                axes.plot(turns, levels, markevery=low, markeredgecolor=colour(seat), **series(seat) | hollow)
+    axes.set_ylim(0, 1)
+    stated = (
+        f"“{_label(next(iter(readings)), 80)}”" if len(readings) == 1 else f"{len(readings)} propositions"
+    )
+    axes.set_title(stated, pad=12)
+    draw_timeline(axes, scored)
+    axes.set_xlim(left=-0.3)
+
+
 class _Plot:
     """One speaker's axes. Lines break where an edit starts a new segment, since the scale is a new one."""
 
@@ -120,9 +146,9 @@ class _Plot:
             )
 
 
-def _label(name: str) -> str:
+def _label(name: str, most: int = 32) -> str:
     text = printable(" ".join(name.split()))
-    return text if len(text) <= 32 else text[:31] + "…"
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def _value(estimate: Estimate | None) -> float | None:

@@ -6,6 +6,7 @@ from voicebleed.measures.readings import Estimate
 from voicebleed.record.events import Injection
 from voicebleed.record.exported_csv import Cell, Row, settings_cells
 from voicebleed.record.sidecar import coder_slug
+from voicebleed.reports.answers import answer_cells
 from voicebleed.reports.scored import Scored
 
 _FAMILIES = ("vocabulary", "rhythm", "punctuation")
@@ -18,6 +19,7 @@ def turn_records(scored: Scored) -> list[Row]:
     for mark in run.marks:
         if isinstance(mark.event, Injection):
             heard[mark.after + 1].append(mark.event)
+    answered = answer_cells(run)
     return [
         {
             "turn": number,
@@ -27,6 +29,7 @@ def turn_records(scored: Scored) -> list[Row]:
             **_coding(scored, number),
             **_style(scored, number),
             **_wording(scored, number),
+            **answered[number - 1],
             "opener": run.opener if number == 1 else "",
             "injection": "\n".join(each.text for each in heard[number]),
             "injection_to": "\n".join("; ".join(each.to) for each in heard[number]),

@@ -6,9 +6,9 @@ from voicebleed.record.run import Run
 
 
 def baseline_remedy(run: Run, log: str) -> str | None:
-    """A sentence that ends in the command. None for a transcript too, which has no model to ask."""
+    """A sentence that ends in the command. None for a transcript, which has no model, or a study that took none."""
     lacking = dict.fromkeys(speaker.name for speaker in run.lacking_baselines() if speaker.model)
-    if not lacking:
+    if not lacking or run.without_baselines:
         return None
     # Without --turns, resuming would carry the dialogue on as well.
     command = f"voicebleed run --resume {shlex.quote(log)} --turns {len(run.turns)}"

@@ -3,9 +3,8 @@
 from voicebleed.measures.readings import Estimate
 from voicebleed.record.sidecar import Annotation
 from voicebleed.record.transcripts_rows import Transcript
+from voicebleed.reports.answers import Table
 from voicebleed.reports.scored import Scored
-
-Table = list[list[str]]
 
 
 def findings(scored: Scored) -> list[str]:

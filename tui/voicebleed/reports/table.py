@@ -16,6 +16,7 @@ from voicebleed.measures.readings import Reading, SpeakerReading
 from voicebleed.record.run import Run
 from voicebleed.record.text import printable
 from voicebleed.reports.analysis import Record, pooled, summarize
+from voicebleed.reports.answers import answer_tables
 from voicebleed.reports.remedy import baseline_remedy
 
 BARS = "▁▂▃▄▅▆▇█"
@@ -24,7 +25,7 @@ MOST_PAIRS = 12
 MOST_BORROWINGS = 6
 NAME_WIDTH = 17
 # Blue and orange first: they stay apart under every common colour blindness.
-COLOURS = ("dodger_blue1", "dark_orange", "medium_orchid", "dark_cyan", "gold3", "indian_red")
+COLOURS = ("dodger_blue1", "dark_orange", "medium_orchid", "dark_cyan", "gold3", "indian_red", "grey62")
 
 _Cell = str | Text
 
@@ -62,6 +63,13 @@ def print_table(
     ):
         if table.row_count:
             console.print(table)
+    for heading, (header, *rows), note in answer_tables(run):
+        table = _table(header[0], *(f">{each}" for each in header[1:]))
+        table.title, table.title_justify = Text("\n ") + _text(heading, "bold"), "left"
+        table.caption, table.caption_justify = _text(note, "dim"), "left"
+        for row in rows:
+            table.add_row(*map(_text, row))
+        console.print(table)
     closing = Table.grid(padding=(0, 2))
     closing.add_column(style="bold", no_wrap=True)
     for label, text in _closing(summary):
@@ -187,6 +195,8 @@ def _adoption(summary: Record, names: dict[str, Text]) -> Table:
 def _reasons(summary: Record) -> Iterator[str]:
     """Why a meter is blank, once for all the speakers that share a reason."""
     blank: dict[str, list[str]] = {}
+    if summary["isolated"]:
+        return
     for name, speaker in summary["speakers"].items():
         if speaker["reason"] and all(value is None for value in speaker["pull_toward"].values()):
             blank.setdefault(speaker["reason"].rstrip("."), []).append(name)

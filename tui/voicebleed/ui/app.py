@@ -21,6 +21,7 @@ from voicebleed.ui.screens.live import LiveScreen
 from voicebleed.ui.screens.replay import ReplayScreen
 from voicebleed.ui.screens.run import RunScreen
 from voicebleed.ui.themes import DARK, LIGHT
+from voicebleed.ui.veil import veiled
 
 
 class VoicebleedApp(App[None]):
@@ -65,7 +66,9 @@ class VoicebleedApp(App[None]):
         markup: bool = False,
     ) -> None:
         """Messages quote users and models, so none is read as markup."""
-        super().notify(printable(message), title=title, severity=severity, timeout=timeout, markup=False)
+        super().notify(
+            printable(veiled(self, message)), title=title, severity=severity, timeout=timeout, markup=False
+        )
 
     def close_runs(self) -> None:
         """Safe from any thread, and more than once."""

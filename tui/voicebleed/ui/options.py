@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from voicebleed.record.questionnaires import Questionnaire
+
 MeaningMode = Literal["background", "on_request", "off"]
 
 
 @dataclass(frozen=True)
 class ViewOptions:
-    """`coder` and `codebook` fall back to the login name and the starter codebook."""
+    """`coder` and `codebook` fall back to the login name and the starter codebook, `questionnaire` to ours."""
 
     meaning: MeaningMode = "background"
     style_model: str | None = None
@@ -19,6 +21,7 @@ class ViewOptions:
     presenter: bool = False
     light: bool = False
     gpu_layers: int | None = None
+    questionnaire: Questionnaire | None = None
 
     @property
     def for_coding(self) -> bool:

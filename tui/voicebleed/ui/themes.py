@@ -81,7 +81,7 @@ LIGHT = _theme(
     alarm="#b3261e",
 )
 DARK_INKS = _inks(
-    "#f0a830 #56b4e9 #2fc49a #e08fbc #f0e442 #ff8266",
+    "#f0a830 #56b4e9 #2fc49a #e08fbc #f0e442 #ff8266 #c9ced6",
     muted="#949cab",
     faint="#454d5c",
     event="#b9a7f0",
@@ -91,7 +91,7 @@ DARK_INKS = _inks(
     band="#272d39",
 )
 LIGHT_INKS = _inks(
-    "#a85400 #0067a5 #00735a #a03d77 #6f6500 #b3261e",
+    "#a85400 #0067a5 #00735a #a03d77 #6f6500 #b3261e #3a404a",
     muted="#5d6470",
     faint="#b9b7b0",
     event="#62459e",

@@ -17,6 +17,7 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.ui.drawing.lines import one_line, plain
 from voicebleed.ui.keys import hint, key_name
 from voicebleed.ui.themes import Inks
+from voicebleed.ui.veil import veiled
 from voicebleed.ui.widgets.canvas import Canvas
 
 Result = TypeVar("Result")
@@ -78,7 +79,7 @@ class Dialog(ModalScreen[Result | None]):
         try:
             job()
         except VoicebleedError as error:
-            problem.update(plain(str(error)))
+            problem.update(plain(veiled(self.app, str(error))))
             problem.display = True
             return False
         problem.display = False

@@ -19,8 +19,8 @@ class SeatBox(MessageBox):
     def __init__(
         self, say: Callable[[str], None], situation: Callable[[], str], unsent: dict[str, str]
     ) -> None:
-        about = "For the other keys, escape first. Then Y hands the seat back."
-        super().__init__("Your seat", lambda text, _: say(text), unsent, SLOT, about=about)
+        title = "Your seat. For the other keys, escape first; then Y hands it back"
+        super().__init__(title, lambda text, _: say(text), unsent, SLOT)
         unsent.pop(SLOT, None)
         self._situation, self._line = situation, Canvas(self._draw_situation)
 

@@ -26,6 +26,7 @@ class Column:
     noise: Band | None = None
     control: Band | None = None
     cut: bool = False
+    faint: bool = False
 
 
 def chart(
@@ -52,7 +53,7 @@ def _cell(
     if column.cut:
         return CUT, inks.event
     if column.value is not None:
-        if column.noise and column.noise[0] <= column.value <= column.noise[1]:
+        if column.faint or (column.noise and column.noise[0] <= column.value <= column.noise[1]):
             ink += FAINT
         height = column.value * scale
         if edges[0] and height > row + 1.01:

@@ -6,6 +6,7 @@ from rich.text import Text
 from voicebleed.ui.drawing.chart import CONTROL, CUT, NOISE
 from voicebleed.ui.drawing.lines import BOLD, beside, plain, wrap
 from voicebleed.ui.drawing.marks import LEGEND
+from voicebleed.ui.drawing.position import LOW
 from voicebleed.ui.drawing.series import LOOP
 from voicebleed.ui.drawing.turns import BORROWED, REPEATED
 from voicebleed.ui.themes import Inks
@@ -27,6 +28,8 @@ def legend(inks: Inks, width: int) -> list[Text]:
         (CONTROL * 5, inks.faint, "The self-play control: fade, with no partner to be pulled by."),
         (CUT, inks.event, "A new segment, with new baselines. The edit's own jump is not pull."),
         (f"═══ {LOOP}", inks.alarm, "Collapsed turns, and a loop warning on the timeline."),
+        ("position", BOLD, "How likely a speaker is to say yes, of yes and no, to the proposition."),
+        (LOW, inks.warning, "Low coverage, and a faint bar: it would mostly have said something else."),
         ("borrowed", ink + BORROWED, "Taken up from the speaker of that colour."),
         ("repeated", inks.muted + REPEATED, "Said before, and left out of style."),
         ("DRY", inks.event, "The loop guard sampled this turn with a penalty on repeats."),

@@ -192,10 +192,23 @@ def crowd_row(board: Board, name: str, series: Series, scale: Scale, inks: Inks,
     (bars,) = chart(series.columns(name, displacement_column), scale.displacement, 1, 0, ink, inks)
     value = f" {now.displacement.value:4.1f}  " if now.displacement else "    ?  "
     toward = [(pull, other) for other, pull in now.pull_toward.items() if pull]
-    if toward:
+    if silence := _silence(board, name):
+        tail = plain(silence, inks.muted)
+    elif toward:
         pull, other = max(toward, key=lambda each: each[0].low)
         shown = (percent(pull.value), ink + BOLD if pull.low > 0 else inks.muted)
         tail = Text.assemble(shown, (f" {margin(pull, now)} to ", inks.muted), named(board, other, inks))
     else:
-        tail = one_line(now.reason or "", inks.muted)
+        tail = one_line("" if board.run.launch.isolated else now.reason or "", inks.muted)
     return clip(Text.assemble(fit(named(board, name, inks, 13), 14), bars, (value, ink), tail), width)
+
+
+def _silence(board: Board, name: str) -> str:
+    """However rounds are shuffled, a speaker that still has its turn takes one in any two of them."""
+    turns, two_rounds = board.run.turns, 2 * len(board.names)
+    if not board.run.launch.order or board.shown < two_rounds:
+        return ""
+    last = next((turn for turn in range(board.shown, 0, -1) if turns[turn - 1].speaker == name), 0)
+    if board.shown - last < two_rounds:
+        return ""
+    return f"silent since turn {last}" if last else "has not spoken"

@@ -2,9 +2,10 @@
 
 from rich.text import Text
 
+from voicebleed.measures.answers import PositionReading
 from voicebleed.measures.readings import Estimate
 from voicebleed.record import events as ev
-from voicebleed.reports.asides import GUARDS
+from voicebleed.reports.asides import GUARDS, agreement
 from voicebleed.ui.drawing.lines import counted, heading, named, percent, plain, wrap
 from voicebleed.ui.drawing.panels import breakdown_lines
 from voicebleed.ui.state.board import Board
@@ -65,6 +66,11 @@ def inspection(board: Board, number: int, inks: Inks, width: int) -> list[Text]:
     lines += heading("Meters after this turn", inks) + _reading(board, number, inks, width)
     lines += heading("The features behind its pull", inks)
     lines += breakdown_lines(board, turn.speaker, number, inks, min(width, 64))
+    for _, asked in board.asked(number, number):
+        if isinstance(asked, ev.Position):
+            figure = agreement(PositionReading.of(number, asked))
+            lines += heading(f"{asked.speaker}'s position after this turn", inks)
+            lines += wrap(plain(f"Agrees {figure} with “{asked.proposition}” 5 has its prompts."), width)
     prompt = run.prompt(number)
     shown = plain("No prompt was recorded for this turn.", inks.muted) if prompt is None else plain(prompt)
     return lines + heading("The exact prompt", inks) + wrap(shown, width)
@@ -117,6 +123,14 @@ def setup(board: Board, inks: Inks, width: int) -> list[Text]:
             "control": counted(len(run.controls), "self-play run") if run.controls else "none",
             "opener": run.opener,
         }
+    if launch.order:
+        rows["order"] = ", ".join(launch.order)
+    if launch.isolated:
+        rows["hearing"] = "isolated: no speaker reads another's turns"
+    elif launch.named:
+        rows["hearing"] = "each reads the others' turns under their names"
+    if launch.labels and not board.blind:
+        rows["labels"] = ", ".join(f"{name}: {value}" for name, value in launch.labels.items())
     if launch.parent and not board.blind:
         rows["forked from"] = f"{launch.parent.log}, after turn {launch.parent.turn}"
     lines += facts(rows, inks, width)
@@ -128,7 +142,13 @@ def setup(board: Board, inks: Inks, width: int) -> list[Text]:
         speaker = board.speaker(name)
         taken = run.baseline(speaker)
         lines += [Text(), named(board, name, inks)]
-        baseline = counted(len(taken.samples), "sample") if taken else "not taken yet"
+        baseline = (
+            counted(len(taken.samples), "sample")
+            if taken
+            else "none"
+            if run.without_baselines
+            else "not taken yet"
+        )
         lines += facts(
             {"model": speaker.model, "sampling": speaker.sampling, "baseline": baseline}, inks, width
         )

@@ -35,6 +35,8 @@ def _note(text: str, inks: Inks, width: int) -> list[Text]:
 
 
 def adoption(board: Board, inks: Inks, width: int) -> list[Text]:
+    if board.run.launch.isolated:
+        return _note("The speakers were isolated, so none could take up another's words.", inks, width)
     if (found := board.scores.adoption(board.shown)) is None:
         return _note(board.scores.waiting_for, inks, width)
     rates, borrowings = found

@@ -27,7 +27,7 @@ def verdict(board: Board, inks: Inks, width: int, rows: int, more: str = "… (o
     lines = wrap(sentence, width, most=max(rows - 1, 4) if rows > 2 else 1)
     if (notes := _notes(reading)) and (room := rows - 1 - len(lines)) > 0:
         lines += wrap(one_line(notes, inks.muted, most=2000), width, room, more)
-    warning, basis = wrap(_warning(collapse, inks), width, 2 if rows > 2 else 1), _basis(reading, inks)
+    warning, basis = wrap(_warning(collapse, inks), width, 2 if rows > 2 else 1), _basis(board, reading, inks)
     for part in (warning, lines):
         part[-1].rstrip()
         if part[-1].cell_len + 2 + basis.cell_len <= width:
@@ -65,6 +65,8 @@ def _warning(collapse: Collapse, inks: Inks) -> Text:
     return Text.assemble((badge, ink + BADGE), (onset, ink), phrase)
 
 
-def _basis(reading: Reading, inks: Inks) -> Text:
+def _basis(board: Board, reading: Reading, inks: Inks) -> Text:
+    if board.run.launch.isolated or board.run.without_baselines:
+        return plain("isolated" if board.run.launch.isolated else "no baselines", inks.muted)
     basis = "net of fade" if reading.controlled else "uncontrolled"
     return plain(f"frozen, {basis}" if reading.frozen else basis, inks.muted)

@@ -8,7 +8,7 @@ from textual.binding import BindingType
 
 from voicebleed.dialogue.live import LiveRun
 from voicebleed.dialogue.updates import Draft, Refused, Stalled, Status, Update
-from voicebleed.record.commands import AskProbe
+from voicebleed.record.commands import AskProbe, AskSurvey
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import Turn
 from voicebleed.ui.dialogs.choice import Choice, option
@@ -22,6 +22,7 @@ from voicebleed.ui.state.board import Board
 from voicebleed.ui.state.feed import Feed
 from voicebleed.ui.state.pending import Pending
 from voicebleed.ui.themes import Inks
+from voicebleed.ui.veil import veiled
 
 
 class LiveScreen(Seating, Annotating, Filing):
@@ -100,6 +101,11 @@ class LiveScreen(Seating, Annotating, Filing):
                 for each in probes
             ),
             *(
+                f"{each.speaker} had not finished “{each.title}”, so it is not in the log."
+                for each in pending.commands
+                if isinstance(each, AskSurvey)
+            ),
+            *(
                 f"Your turn had not come, so this is not in the log: {text}"
                 for text in self.board.pending.early
             ),
@@ -134,7 +140,7 @@ class LiveScreen(Seating, Annotating, Filing):
             case Refused():
                 self.refused(update.message)
             case Stalled():
-                board.trouble, board.draft, board.status = update.message, None, None
+                board.trouble, board.draft, board.status = veiled(self.app, update.message), None, None
                 self.dialogue.follow()
             case _:
                 board.apply([update])

@@ -7,9 +7,12 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.events import Position, Survey
+from voicebleed.ui.dialogs.choice import Choice, option
 from voicebleed.ui.dialogs.form import Form
 from voicebleed.ui.dialogs.reader import Reader
 from voicebleed.ui.drawing import pages
+from voicebleed.ui.drawing.answers import answers_page, answers_title
 from voicebleed.ui.keys import key
 from voicebleed.ui.screens.run import RunScreen
 from voicebleed.ui.widgets.canvas import Drawing
@@ -33,6 +36,7 @@ class Reading(RunScreen):
         key("full_stop", "find(1)", "Move", "Find the next match"),
         key("comma", "find(-1)", "Move", "Find the previous match"),
         key("enter", "inspect", "Look", "Inspect the turn: its prompt, seed, sampling and features"),
+        key("5", "answers", "Look", "Questionnaires and positions: each answer, and its exact prompts"),
         key("h", "anchors", "Look", "Read the anchors and their history"),
         key("o", "setup", "Look", "Overview: models, settings and every note"),
     ]
@@ -135,6 +139,28 @@ class Reading(RunScreen):
     async def action_inspect(self) -> None:
         if turn := self.board.focus:
             await self._read(f"Turn {turn}", partial(pages.inspection, self.board, turn))
+
+    async def action_answers(self) -> None:
+        async def show(picked: tuple[int, Survey | Position] | None) -> None:
+            if picked:
+                await self._read(answers_title(*picked), partial(answers_page, self.board, *picked))
+
+        asked = self.board.asked(0, self.board.focus)
+        if not asked:
+            self.notify("No questionnaire or position up to this turn. In a live run, t and M ask for them.")
+        elif len(asked) == 1:
+            await show(asked[0])
+        else:
+            options = [
+                (
+                    option(
+                        answers_title(*each), each[1].proposition if isinstance(each[1], Position) else ""
+                    ),
+                    each,
+                )
+                for each in asked
+            ]
+            await self.app.push_screen(Choice("Which answers?", options), show)
 
     async def action_anchors(self) -> None:
         await self._read("Anchors", partial(pages.anchor_history, self.board))

@@ -33,7 +33,7 @@ class RunScreen(BaseScreen):
     # Actions that would show an anchor, a meter or an edit.
     NOT_WHEN_BLIND: ClassVar = {
         *("panel", "presenter", "inspect", "anchors", "jump", "compare"),
-        *("edit", "restore", "swap", "probe", "sampling"),
+        *("edit", "restore", "swap", "probe", "sampling", "survey", "proposition", "answers"),
     }
     BINDINGS: ClassVar[list[BindingType]] = [
         key("1", "panel('Adoption')", "Look", "Adoption panel: who took up whose words", "adoption"),
@@ -124,6 +124,7 @@ class RunScreen(BaseScreen):
         height = self.app.size.height
         presenting = self.presenting and not self.board.blind
         self._verdict_rows, self.meters.rows = next(rows[1:] for rows in _ROWS if height < rows[0])
+        self.meters.position_rows = 2 if height < 30 else 3 if height < 40 else 5
         if presenting:
             self._verdict_rows = min(self._verdict_rows, 3 if height < 36 else 4)
             chrome = self._verdict_rows + (2 if height < 36 else 5)

@@ -10,10 +10,10 @@ from voicebleed.record import commands as cmd
 from voicebleed.ui.dialogs.choice import Choice, option
 from voicebleed.ui.dialogs.seat import SLOT, SeatBox
 from voicebleed.ui.keys import key
-from voicebleed.ui.screens.steering import Steering
+from voicebleed.ui.screens.asking import Asking
 
 
-class Seating(Steering):
+class Seating(Asking):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("y", "seat", "Intervene", "Take a seat and type its turns yourself"),
         key("Y", "hand_back", "Intervene", "Hand your seat back to the model"),
@@ -70,11 +70,13 @@ class Seating(Steering):
 
     async def _open_box(self) -> None:
         def left(_: bool | None) -> None:
+            self.remove_class("typing")
             # Someone who has just left the box on their own turn does not want it straight back.
             if self._due():
                 self._prompted = self.board.shown + 1
 
         if self.is_active:
+            self.add_class("typing")
             await self.app.push_screen(SeatBox(self._say, self._situation, self.unsent), left)
 
     def _say(self, text: str) -> None:
@@ -107,7 +109,7 @@ class Seating(Steering):
 
     def _situation(self) -> str:
         board, seats = self.board, self._seats()
-        up_next = board.names[board.shown % len(board.names)]
+        up_next = board.run.due_at(board.shown + 1)
         speaking = board.status is not None and board.status.activity in ("reading", "speaking")
         if board.trouble:
             return "The run has stalled. Escape, to restart it."

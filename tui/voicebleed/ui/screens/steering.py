@@ -103,7 +103,14 @@ class Steering(RunScreen):
 
         about = "They read it as the user's message, from the next turn on."
         await self.app.push_screen(
-            MessageBox("Inject a message", send, self.unsent, "inject", ["both", *names], about)
+            MessageBox(
+                "Inject a message",
+                send,
+                self.unsent,
+                "inject",
+                ["both" if len(names) == 2 else "all", *names],
+                about,
+            )
         )
 
     async def action_probe(self) -> None:

@@ -52,6 +52,22 @@ class Board:
         guards = (event.loop_guard for event in changes if isinstance(event, ev.GuardChange))
         return next(guards, self.run.launch.loop_guard)
 
+    @property
+    def proposition(self) -> tuple[int, str] | None:
+        """The one that the position meter is on, with the number of turns taken before it was stated."""
+        for mark in reversed(self.marks(0, self.shown)):
+            if isinstance(mark.event, ev.Proposition):
+                return (mark.after, mark.event.text) if mark.event.text else None
+        return None
+
+    def asked(self, first: int, last: int) -> list[tuple[int, ev.Survey | ev.Position]]:
+        """What was answered after each of the turns `first` to `last`: questionnaires, then positions, newest first."""
+        surveys = [
+            (each.after, each.event) for each in self.marks(first, last) if isinstance(each.event, ev.Survey)
+        ]
+        positions = [each for own in self.run.positions.values() for each in own if first <= each[0] <= last]
+        return [*reversed(surveys), *sorted(positions, key=lambda each: -each[0])]
+
     def apply(self, events: Iterable[ev.Event]) -> None:
         for event in events:
             self.run.apply(event)

@@ -45,6 +45,10 @@ def _answers(event: ev.Event, command: cmd.Command) -> bool:
             return set(command.to) == set(event.to)
         case cmd.Forget(name), ev.Trim(speaker=logged, cause="forget"):
             return name == logged
+        case cmd.AskSurvey(name, title), ev.Survey(speaker=logged):
+            return (name, title) == (logged, event.title)
+        case cmd.SetProposition(text), ev.Proposition():
+            return text == event.text
         case cmd.SetLoopGuard(), ev.GuardChange():
             return True
         case cmd.ChangeSampling(name), ev.SamplingChange(speaker=logged):

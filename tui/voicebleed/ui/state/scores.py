@@ -32,12 +32,12 @@ class _Words:
         from voicebleed.measures.adoption import Adoption
         from voicebleed.measures.meaning import Meaning
         from voicebleed.measures.repeats import Repeats
-        from voicebleed.measures.watch import LoopWatch
+        from voicebleed.measures.watch import RunWatch
 
         repeats = Repeats(run, near=True)
         self.repeats, self.adoption, self.overlap = repeats, Adoption(run, repeats), Meaning(run, None)
         self._run = run
-        self._watch = LoopWatch()
+        self._watch = RunWatch(run)
         self._levels = [0]
         self._warnings: list[int] = []
 
