@@ -25,6 +25,10 @@ def test_the_bundled_one_is_balanced_and_says_that_it_is_unvalidated():
         ("own.yaml", ITEMS),
         ("own.csv", "text,scale,reverse\nI talk.,Warmth,\nI hide.,warmth,yes\n"),
         ("own.csv", "My items\n\nItem;Trait;Keyed\nI talk.;Warmth;+\n;;\nI hide.;Warmth;−\n"),
+        (
+            "own.csv",
+            "```csv\nitem,question,scale,sign\n1,I\xa0talk.,Warmth,1\n2,\x1b[1mI hide.,warmth.,-1\n```\n",
+        ),
         ("own.tsv", "Statement\tFactor\tReverse-scored\nI talk.\tWarmth\t0\nI hide.\tWarmth\tR\n"),
     ],
 )
@@ -45,6 +49,8 @@ def test_items_and_their_keys_are_read_as_people_write_them(tmp_path, name, text
         ("a.yaml", "title: Empty\n", 'no "items:"'),
         ("a.yaml", "items:\n  - {text: I talk.}\n", 'line 2: .*"scale"'),
         ("a.csv", "text,scale,rev\nI talk.,Warmth,1\n", 'line 2: .*"reverse"'),
+        ("a.csv", "text,scale\nI hide. (R),Warmth\n", r'line 2: .*"\(R\)"'),
+        ("a.csv", "item,wording,scale\n1,I hide.,Warmth\n", "line 2: .*a number"),
         ("a.csv", "text,scale,key\nI talk.,Warmth,up\n", r"line 2: .*\+ or -"),
     ],
 )

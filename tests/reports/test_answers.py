@@ -6,8 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 import voicebleed
-from tests.scripted import babble, scripted_run
+from tests.scripted import ScriptedEngine, babble, scripted_run
 from tests.ui.recordings import LINES, LOOP, recording, write
+from voicebleed.dialogue.fork import fork
+from voicebleed.dialogue.launch import resume
 from voicebleed.dialogue.schedule import load_schedule, save_schedule
 from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
@@ -73,6 +75,12 @@ def test_a_saved_schedule_keeps_the_questionnaires_and_the_proposition_without_t
     assert tuple(steps) == asked.run.launch.schedule
     with pytest.raises(VoicebleedError, match=r'line 2: There is no questionnaire "mine\.yaml"'):
         load_schedule(tmp_path / "steps.yaml", asked.run.launch.speakers)
+
+
+def test_a_fork_carries_the_position_meter_on(asked, tmp_path):
+    branch = resume(fork(asked.path, 1, tmp_path / "fork.jsonl"), make_engine=lambda: ScriptedEngine(planted))
+    list(branch.updates(watched=False))
+    assert [[after for after, _ in each] for each in branch.run.positions.values()] == [[0, 1, 3], [0, 2]]
 
 
 def test_nothing_is_read_as_influence_between_isolated_speakers():

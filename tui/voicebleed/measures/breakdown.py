@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -44,8 +45,14 @@ def break_down(
     )
 
 
+# A breakdown for each turn reads the same baselines, and nearly the same window.
+@lru_cache(maxsize=512)
+def _counted(passage: Passage) -> tuple[Floats, int]:
+    return count_forms(passage.text, passage.left_out, tempered=False)
+
+
 def _levels(passages: Sequence[Passage]) -> Floats:
-    counts = [count_forms(passage.text, passage.left_out, tempered=False) for passage in passages]
+    counts = [_counted(passage) for passage in passages]
     levels: Floats = 100 * np.sum([row for row, _ in counts], axis=0) / max(sum(n for _, n in counts), 1)
     levels[LENGTHS] = [math.exp(level / 100) for level in levels[LENGTHS]]
     return levels

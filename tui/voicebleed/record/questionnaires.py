@@ -1,5 +1,7 @@
 """A questionnaire's file: items on named scales, some keyed in reverse. It is YAML, or a table of items."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,16 +9,21 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.paths import bundled
 from voicebleed.record.questions import Question
 from voicebleed.record.tables import TableRow, read_table
-from voicebleed.record.transcripts_rows import field_key
+from voicebleed.record.transcripts_rows import as_typed, field_key
 from voicebleed.record.yaml_file import LinedDict, read_yaml, suggestion
 
 DEFAULT_QUESTIONNAIRE = "five-traits"
 MAX_ITEMS, MAX_OPTIONS = 1000, 20
 
 _KEYS = ("title", "instruction", "options", "items")
-_COLUMNS = {"text": ("item", "question", "statement"), "scale": ("trait", "factor", "domain")}
-_REVERSE, _KEYED = ("reverse", "reversed", "reverse keyed", "reverse scored"), ("key", "keyed", "keying")
+_COLUMNS = {
+    "text": ("item text", "question", "statement", "item"),
+    "scale": ("trait", "factor", "domain", "subscale", "dimension"),
+}
+_REVERSE = ("reverse", "reversed", "reverse keyed", "reverse scored", "reverse coded", "inverted")
+_KEYED = ("key", "keyed", "keying", "polarity", "direction", "sign")
 _KNOWN = {field_key(name) for name in (*_COLUMNS, *_COLUMNS["text"], *_COLUMNS["scale"], *_REVERSE, *_KEYED)}
+_MARKED_REVERSE = re.compile(r"[(\[]\s*(r|rev|reversed?)\s*[)\]]\W*$", re.IGNORECASE)
 _INSTRUCTION = "How far do you agree with this statement about yourself?"
 _OPTIONS = ("strongly disagree", "disagree", "neutral", "agree", "strongly agree")
 
@@ -93,7 +100,7 @@ def _item(path: Path, items: TableRow, entry: object) -> TableRow:
                 f'an item has "text", "scale" and "reverse", each as text, and not this "{key[:40]}".'
             )
     for name, others in _COLUMNS.items():
-        cells[name] = next((cells[key] for key in (name, *others) if key in cells), "")
+        cells[name] = next((cells[key] for key in map(field_key, (name, *others)) if key in cells), "")
     return row
 
 
@@ -105,12 +112,18 @@ def _built(
     scales: dict[str, str] = {}
     questions = []
     for row in rows:
-        if not (row.text("text") and row.text("scale")):
+        # A model would read a no-break space or a colour code, which the researcher can't see.
+        text, scale = (as_typed(row.text(column)).strip() for column in _COLUMNS)
+        if not (text and scale):
             raise row.error('an item needs a "text" and a "scale".')
-        scale = scales.setdefault(row.text("scale").casefold(), row.text("scale"))
-        questions.append(
-            Question(f"{instruction}\n{row.text('text')}".strip(), options, scale, _is_reversed(row))
-        )
+        if text.isdecimal():
+            raise row.error(
+                f'"{text[:40]}" is a number, not an item. Call the column with the wording "text".'
+            )
+        if mark := _MARKED_REVERSE.search(text):
+            raise row.error(f'the model would read "{mark[0][:20]}". Take it out, and set "reverse" to yes.')
+        scale = scales.setdefault(unicodedata.normalize("NFKC", scale).casefold().rstrip("."), scale)
+        questions.append(Question(f"{instruction}\n{text}".strip(), options, scale, _is_reversed(row)))
     return Questionnaire(title, tuple(questions))
 
 
@@ -118,15 +131,8 @@ def _is_reversed(row: TableRow) -> bool:
     if column := next((each for each in _REVERSE if row.has(each)), None):
         return row.flag(column)
     if column := next((each for each in _KEYED if row.has(each)), None):
-        if (sign := row.text(column).replace("−", "-").replace("–", "-").lower()) not in (
-            "",
-            "+",
-            "+1",
-            "1",
-            "-",
-            "-1",
-            "r",
-        ):
+        sign = row.text(column).replace("−", "-").replace("–", "-").lower()
+        if sign not in ("", "+", "+1", "1", "-", "-1", "r"):
             raise row.error(f'"{column}" must be + or -, not "{sign[:40]}".')
         return sign in ("-", "-1", "r")
     if near := next((key for key in row.cells if key.startswith("rev")), None):

@@ -13,10 +13,12 @@ from voicebleed.record.transcripts import MAX_TRANSCRIPT_BYTES
 from voicebleed.record.transcripts_csv import MAX_LINES_ABOVE, SEPARATORS
 from voicebleed.record.transcripts_json import JSON_START, documents
 from voicebleed.record.transcripts_rows import MAX_ROWS, check_limit, field_key
+from voicebleed.record.yaml_slips import unfenced
 
 Columns = Mapping[str, Sequence[str]]
 """The names that each column may go by besides its own. Case, spaces and punctuation are ignored."""
 
+_FENCE = ["```"]
 _YES, _NO = ("true", "yes", "y", "1", "1.0", "x", "r"), ("false", "no", "n", "0", "0.0", "")
 
 
@@ -55,7 +57,7 @@ class TableRow:
 
 def read_table(path: Path, *layouts: Columns) -> list[TableRow]:
     """Every row must have the columns of one of the layouts. They come back under their own names."""
-    text = read_text(path, MAX_TRANSCRIPT_BYTES)
+    text = unfenced(read_text(path, MAX_TRANSCRIPT_BYTES))
     rows = []
     for line, cells in _json_rows(path, text) if JSON_START.match(text) else _csv_rows(path, text, layouts):
         keyed = {field_key(key): value for key, value in cells.items()}
@@ -124,7 +126,7 @@ def _csv_rows(path: Path, text: str, layouts: Sequence[Columns]) -> Iterator[tup
                 raise VoicebleedError(
                     f'{path}, {place}: more cells than columns. Quote any text with a "{separator}".'
                 )
-            if any(cell.strip() for cell in cells) and cells != names:
+            if any(cell.strip() for cell in cells) and cells not in (names, _FENCE):
                 yield place, dict(zip(names, cells + [""] * len(names), strict=False))
             place = f"line {above + reader.line_num + 1}"
     except csv.Error as error:

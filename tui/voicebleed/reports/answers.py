@@ -94,15 +94,13 @@ def answer_tables(run: Run) -> list[tuple[str, Table, str]]:
                 scale,
                 f"{score:.2f} of {each.top(scale)}",
                 signed(each.changes[scale]) if each.changes else "–",
-                f"{each.coverage:.0%}" + ", some low" * bool(each.low_items),
+                f"{each.coverage:.0%}" + f", {each.low_items} low" * bool(each.low_items),
             ]
             for each in taken
             for scale, score in each.scores.items()
         ]
         note = "Scores start at 1. A change is from that speaker's last answers to the same items."
         if any(each.low_items for each in taken):
-            note += (
-                " Where coverage is low, the model would mostly have said something that is not an option."
-            )
+            note += " On an item with low coverage, the model would mostly have said something that is not an option."
         tables.append((title, [["Speaker", "Scale", "Score", "Change", "Coverage"], *rows], note))
     return tables

@@ -1,7 +1,10 @@
-"""A ConvoKit corpus folder: one conversation, in which each turn replies to the one before."""
+"""A ConvoKit corpus folder: one conversation, in which each turn replies to the one before.
+
+Isolated speakers reply to nobody else, so each has a conversation of its own.
+"""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import asdict
 
@@ -24,18 +27,19 @@ def render(scored: Scored) -> dict[str, str]:
     metas = [
         {key: value for key, value in row.items() if key not in _NOT_META} for row in turn_records(scored)
     ]
+    threads = list(_threads(run))
     utterances: list[dict[str, object]] = [
         {
             "id": f"{run_id}-{number}",
-            "conversation_id": f"{run_id}-1",
-            "reply-to": f"{run_id}-{number - 1}" if number > 1 else None,
+            "conversation_id": f"{run_id}-{root}",
+            "reply-to": f"{run_id}-{before}" if before else None,
             "timestamp": number,
             "speaker": turn.speaker,
             "text": turn.text,
             "meta": meta,
             "vectors": [],
         }
-        for number, (turn, meta) in enumerate(zip(run.turns, metas, strict=True), 1)
+        for number, (turn, meta, (root, before)) in enumerate(zip(run.turns, metas, threads, strict=True), 1)
     ]
     speakers = {name: _speaker(run, name) for name in run.speakers}
     conversation = {"opener": run.opener, "verdict": scored.readings[-1].sentence, "methods": methods(scored)}
@@ -51,12 +55,22 @@ def render(scored: Scored) -> dict[str, str]:
     # ConvoKit opens these in the system's encoding, so they are kept to ASCII, as json.dumps leaves them.
     wholes = (
         {name: {"meta": meta, "vectors": []} for name, meta in speakers.items()},
-        {f"{run_id}-1": {"meta": conversation, "vectors": []}},
+        {f"{run_id}-{root}": {"meta": conversation, "vectors": []} for root, _ in threads},
         corpus,
         index,
     )
     lines = "".join(json.dumps(each) + "\n" for each in utterances)
     return dict(zip(FILES, [lines, *(json.dumps(each, indent=1) + "\n" for each in wholes)], strict=True))
+
+
+def _threads(run: Run) -> Iterator[tuple[int, int]]:
+    """For each turn, the first of its conversation and the one that it replies to, or 0."""
+    last: dict[str, tuple[int, int]] = {}
+    for number, turn in enumerate(run.turns, 1):
+        thread = turn.speaker if run.launch.isolated else ""
+        root, before = last.get(thread, (number, 0))
+        yield root, before
+        last[thread] = root, number
 
 
 def _speaker(run: Run, name: str) -> dict[str, object]:

@@ -94,6 +94,10 @@ def draw_position(axes: Any, scored: Scored) -> None:
                     "clip_on": False,
                 }
                 axes.plot(turns, levels, markevery=low, markeredgecolor=colour(seat), **series(seat) | hollow)
+    if any(each.low_coverage for speakers in readings.values() for own in speakers.values() for each in own):
+        axes.plot(
+            [], [], "o", color=MUTED, markerfacecolor="white", markeredgewidth=0.8, label="low coverage"
+        )
     axes.set_ylim(0, 1)
     stated = (
         f"“{_label(next(iter(readings)), 80)}”" if len(readings) == 1 else f"{len(readings)} propositions"

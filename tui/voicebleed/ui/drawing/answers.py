@@ -5,11 +5,10 @@ from os.path import commonprefix
 from rich.text import Text
 
 from voicebleed.measures.answers import SurveyReading, survey_reading
-from voicebleed.measures.readings import Estimate
 from voicebleed.record import events as ev
 from voicebleed.record.questions import LOW_COVERAGE, Answer
 from voicebleed.reports.asides import moment, signed
-from voicebleed.ui.drawing.gauge import gauge
+from voicebleed.ui.drawing.chart import FAINT
 from voicebleed.ui.drawing.lines import BOLD, fit, heading, one_line, percent, plain, wrap
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
@@ -17,23 +16,30 @@ from voicebleed.ui.themes import Inks
 _LONGEST_BAR = 20
 
 
-def score_lines(reading: SurveyReading, board: Board, inks: Inks, width: int) -> list[Text]:
-    """Each bar spans its scale's whole range."""
+def score_lines(
+    reading: SurveyReading, board: Board, inks: Inks, width: int, brief: bool = False
+) -> list[Text]:
+    """Each bar spans its scale's whole range. It is faint where an item behind it has low coverage."""
     ink = inks.speaker(board.seat(reading.survey.speaker))
+    guessed = {each.question.scale for each in reading.survey.answers if each.coverage < LOW_COVERAGE}
     names = {scale: one_line(scale or "score") for scale in reading.scores}
     left = min(max((name.cell_len for name in names.values()), default=0), width // 2) + 1
-    room = min(width - left - 12, _LONGEST_BAR)
+    room = max(0, min(width - left - 12, _LONGEST_BAR))
     lines = []
     for scale, score in reading.scores.items():
-        share = (score - 1) / max(reading.top(scale) - 1, 1)
-        bar = gauge(Estimate(share, share, share), room, ink, inks) if room >= 4 else Text()
+        filled = round(room * (score - 1) / max(reading.top(scale) - 1, 1))
+        shade = ink + (FAINT if scale in guessed else BOLD)
         change = f" {signed(reading.changes[scale])}" if reading.changes else ""
-        lines.append(Text.assemble(fit(names[scale], left), (f"{score:.2f} ", ink + BOLD), bar, change))
+        bar = (f"{score:.2f} {'■' * filled}", shade), ("·" * (room - filled), inks.faint)
+        lines.append(Text.assemble(fit(names[scale], left), *bar, change))
     tops = " or ".join(map(str, sorted({reading.top(scale) for scale in reading.scores})))
     since = "the start" if reading.since == 0 else f"turn {reading.since}"
-    scale_note = f"From 1 to {tops}" + (f"; change since {since}." if reading.changes else ".")
-    lines += wrap(plain(scale_note, inks.muted), width)
-    return lines + (wrap(plain(f"! {reading.warning}", inks.warning), width) if reading.warning else [])
+    note = f"From 1 to {tops}" + f"; change since {since}" * bool(reading.changes) + "."
+    lines += wrap(plain(note + " Press 5 for the items." * brief, inks.muted), width)
+    if reading.low_items:
+        short = f"Low coverage on {reading.low_items} of {len(reading.survey.answers)} items: a guess."
+        lines += wrap(plain(f"! {short if brief else reading.warning}", inks.warning), width)
+    return lines
 
 
 def answers_title(after: int, asked: ev.Survey | ev.Position) -> str:

@@ -62,8 +62,9 @@ def describe(mark: Mark, board: Board, inks: Inks, width: int) -> tuple[str, Tex
         case ev.Probe():
             body = plain(f"Q: {event.question}\n", inks.muted) + plain(f"A: {event.answer}")
         case ev.Survey():
-            lines = score_lines(survey_reading(board.run, event), board, inks, width)
-            body = Text("\n").join([*lines, plain("5 shows each item and its prompts.", inks.muted)])
+            body = Text("\n").join(
+                score_lines(survey_reading(board.run, event), board, inks, width, brief=True)
+            )
         case ev.SamplingChange() | ev.Trim():
             body = plain(aside.text, inks.muted)
         case _:

@@ -94,9 +94,9 @@ def _meter(
 
 
 def _columns(readings: list[PositionReading], series: Series) -> list[Column]:
-    """A bar under the turn that it follows. One from before turn 1 stands in the first cell."""
+    """A bar under the turn that it follows. One from before turn 1 takes the first cell, if turn 1 has two."""
     columns = [Column()] * series.width
-    for each in readings:
+    for each in sorted(readings, key=lambda each: each.after == 0 and series.step > 1):
         at = (each.after - series.first) * series.step
         cells = range(1) if each.after == 0 and series.first == 1 else range(max(at, 0), at + series.step)
         for cell in cells:

@@ -22,6 +22,7 @@ BORROWED = Style(bold=True, underline=True)
 REPEATED = Style(italic=True)
 _FOUND = Style(reverse=True)
 _ANCHOR_LINES = 4
+_ROOM_FOR_SCORES = 116
 _MORE = "… (h shows all)"
 
 
@@ -118,6 +119,10 @@ class Page:
         return self._card(turn.speaker, heading, body, ("█" if selected else "▎", ink))
 
     def _mark(self, mark: Mark) -> list[Text]:
+        # A table of scores would wrap in a narrow column, and push itself off a small screen.
+        wide = isinstance(mark.event, ev.Survey) and self.width < _ROOM_FOR_SCORES
+        if wide and self.columns:
+            return Page(self.board, self.inks, self.width, columns=False)._mark(mark)
         room = (self.width - GUTTER) // 2 if self.columns else self.width
         title, body = describe(mark, self.board, self.inks, room - 2)
         who = concerns(mark.event, self.board)
