@@ -10,8 +10,8 @@ import queue
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
+from collections import deque
 from collections.abc import Iterator
 
 import msgspec
@@ -23,6 +23,7 @@ from voicebleed.record.events import ModelLoaded
 # How long a thread spins for the others before it sleeps. At OpenMP's own 300,000, one busy neighbour on the
 # machine makes decoding several times slower.
 _SPINS = "3000"
+_LINES_KEPT = 200
 
 
 class EngineDied(VoicebleedError):
@@ -33,16 +34,22 @@ class Engine:
     """One thread makes requests; any thread may `count` or `close`."""
 
     def __init__(self) -> None:
-        self._output = tempfile.TemporaryFile()  # noqa: SIM115
-        # -P keeps the working folder off the child's path. Its own group keeps the terminal's Ctrl+C from it.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "voicebleed.llm.server"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._output,
-            process_group=0,
-            env={"GOMP_SPINCOUNT": _SPINS, **os.environ},
-        )
+        try:
+            # -P keeps the working folder off the child's path. Its own group keeps the terminal's Ctrl+C from it.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "voicebleed.llm.server"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                process_group=0,
+                env={"GOMP_SPINCOUNT": _SPINS, **os.environ},
+            )
+        except OSError as error:
+            raise EngineDied(f"The model process could not start: {error.strerror}.") from None
+        # In memory, since a file would fail on a full disk, which is one of the things to be reported.
+        self._output: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        self._overhearing = threading.Thread(target=self._overhear, daemon=True)
+        self._overhearing.start()
         self._answers: queue.SimpleQueue[wire.Answer | None] = queue.SimpleQueue()
         self._counts: queue.SimpleQueue[int | None] = queue.SimpleQueue()
         self._writing, self._counting = threading.Lock(), threading.Lock()
@@ -113,6 +120,12 @@ class Engine:
             self._process.stdin.write(line)
             self._process.stdin.flush()
 
+    def _overhear(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as lines:
+            for line in lines:
+                self._output.append(line)
+
     def _listen(self) -> None:
         assert self._process.stdin and self._process.stdout
         decoder = msgspec.json.Decoder(wire.Answer)
@@ -125,9 +138,10 @@ class Engine:
         self.close()
         with self._writing, contextlib.suppress(OSError):
             self._process.stdin.close()
-        with self._output as output:
-            output.seek(0)
-            self._obituary = _obituary(self._process.returncode, output.read().decode(errors="replace"))
+        # The debugger that llama.cpp starts for a backtrace may still hold the pipe.
+        self._overhearing.join(timeout=2)
+        output = b"".join(self._output.copy()).decode(errors="replace")
+        self._obituary = _obituary(self._process.returncode, output)
         self._counts.put(None)
         self._answers.put(None)
 

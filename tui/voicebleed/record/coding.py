@@ -1,6 +1,5 @@
 """One coder at work on one log. Every change is saved at once, and the log is never touched."""
 
-import fcntl
 import getpass
 import os
 import uuid
@@ -14,6 +13,7 @@ from typing import Literal
 from voicebleed.record import sidecar as sidecars
 from voicebleed.record.codebook import Code, code_name, load_codebook
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.locks import lock
 from voicebleed.record.run import Run
 from voicebleed.record.sidecar import Annotation, Sidecar
 from voicebleed.record.text import printable
@@ -199,13 +199,13 @@ class Coding:
     @contextmanager
     def _editing(self) -> Iterator[None]:
         with ExitStack() as stack:
-            # The folder is what is locked, since each save replaces the file. Where that fails, either the
-            # save fails too and says why, or the file system has no locks and the merge is the best on offer.
+            # The folder is what is locked, since each save replaces the file. Where it can't be opened,
+            # the save fails too and says why.
             with suppress(OSError):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 folder = os.open(self.path.parent, os.O_RDONLY)
                 stack.callback(os.close, folder)
-                fcntl.flock(folder, fcntl.LOCK_EX)
+                lock(folder, wait=True)
             self._sidecar = self._read()
             yield
 

@@ -1,11 +1,11 @@
 """Run logs on disk: read whole, appended to by one process, and never rewritten."""
 
 import codecs
-import fcntl
 import itertools
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import get_args
@@ -14,6 +14,7 @@ import msgspec
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import FORMAT, Event, Launch
+from voicebleed.record.locks import lock
 from voicebleed.record.paths import runs_folder
 from voicebleed.record.run import Run
 
@@ -61,6 +62,7 @@ class LogWriter:
 
     def __init__(self, path: Path, flags: int) -> None:
         self.path = path
+        self._torn_at: int | None = None
         if os.path.isdir(path):  # noqa: PTH112 - Path's own raises on a name that is too long
             raise VoicebleedError(f"{path} is a folder. Name a log in it, such as {path / 'run.jsonl'}.")
         try:
@@ -74,15 +76,9 @@ class LogWriter:
             ) from None
         except OSError as error:
             raise self._failure(error) from None
-        try:
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not lock(self._descriptor):
             self.close()
-            raise VoicebleedError(
-                f"{path} is being written by another voicebleed. Quit that one first."
-            ) from None
-        except OSError:
-            pass  # Some network file systems have no locks, and a run there is still worth having.
+            raise VoicebleedError(f"{path} is being written by another voicebleed. Quit that one first.")
 
     @classmethod
     def create(cls, path: Path, events: Iterable[Event]) -> "LogWriter":
@@ -103,10 +99,8 @@ class LogWriter:
         writer = cls(path, 0)
         try:
             data = _read(path)
-            run, whole = _parse(path, data)
-            os.ftruncate(writer._descriptor, whole)
-            if not data[:whole].endswith(b"\n"):
-                writer._write(b"\n")
+            run, writer._torn_at = _parse(path, data)
+            writer._write(b"" if data[: writer._torn_at].endswith(b"\n") else b"\n")
         except VoicebleedError:
             writer.close()
             raise
@@ -121,15 +115,24 @@ class LogWriter:
             self._descriptor = -1
 
     def _write(self, data: bytes) -> None:
-        size = os.fstat(self._descriptor).st_size
         try:
+            self._cut_torn_line()
+            self._torn_at = os.fstat(self._descriptor).st_size
             while data:
                 data = data[os.write(self._descriptor, data) :]
             os.fsync(self._descriptor)
+            self._torn_at = None
         except OSError as error:
-            # Half a line would spoil whatever is appended once there is room again.
-            os.ftruncate(self._descriptor, size)
+            # A disk that has gone read-only refuses this too, and then the next write does it.
+            with suppress(OSError):
+                self._cut_torn_line()
             raise self._failure(error) from None
+
+    def _cut_torn_line(self) -> None:
+        """Half a line would spoil whatever is appended after it."""
+        if self._torn_at is not None:
+            os.ftruncate(self._descriptor, self._torn_at)
+            self._torn_at = None
 
     def _failure(self, error: OSError) -> LogUnwritable:
         return LogUnwritable(f"Can't write {self.path}: {error.strerror}.")
