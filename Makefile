@@ -1,7 +1,7 @@
 BIN := .venv/bin
 CORPORA ?= ../shared/corpora
 
-.PHONY: run test setup lint validate screenshot
+.PHONY: run test setup lint validate bench soak screenshot
 
 run: setup
 	@$(BIN)/voicebleed-tui --a persona_thick.yaml --b persona_thin.yaml $(ARGS)
@@ -20,6 +20,12 @@ lint: setup
 
 validate: setup
 	$(BIN)/python -m tests.validation.validate $(CORPORA)
+
+bench: setup
+	$(BIN)/python -m tests.benchmarks.bench $(ARGS)
+
+soak: setup
+	$(BIN)/python -m tests.faults.soak $(ARGS)
 
 screenshot: setup
 	$(BIN)/python docs/screenshot.py $(ARGS)

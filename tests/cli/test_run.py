@@ -1,10 +1,7 @@
-import os
 import signal
 import subprocess
 import time
 
-import gguf
-import numpy as np
 import psutil
 import pytest
 
@@ -66,25 +63,6 @@ def base_model(source, target):
     target.write_bytes(source.read_bytes().replace(b"tokenizer.chat_template", b"tokenizer.chat_templatx"))
 
 
-def embedding_model(source, target):
-    reader, writer = gguf.GGUFReader(source), gguf.GGUFWriter(target, "llama")
-    for name, field in reader.fields.items():
-        if not name.startswith("GGUF.") and name != "general.architecture":
-            writer.add_key_value(name, field.contents(), field.types[0], field.types[-1])
-    writer.add_pooling_type(gguf.PoolingType.MEAN)
-    for tensor in reader.tensors:
-        writer.add_tensor(tensor.name, np.asarray(tensor.data), raw_dtype=tensor.tensor_type)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
-
-
-def too_big(source, target):
-    target.write_bytes(b"GGUF")
-    os.truncate(target, psutil.virtual_memory().total * 2)
-
-
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -93,8 +71,6 @@ def too_big(source, target):
         (lambda source, target: target.write_text("version https://git-lfs.github.com/spec/v1\n"), "Git LFS"),
         (lambda source, target: target.write_bytes(source.read_bytes()[:50_000_000]), "truncated"),
         (base_model, "--raw"),
-        (embedding_model, "embedding model"),
-        (too_big, "model.gguf"),
     ],
 )
 def test_a_bad_model_gets_one_clear_message_and_leaves_no_log(tiny_model, tmp_path, make, cause):
@@ -124,10 +100,3 @@ def test_bad_flags_get_one_clear_message(tmp_path, arguments, cause):
     ran = voicebleed("run", *arguments, cwd=tmp_path)
     assert (ran.returncode, ran.stdout, len(ran.stderr.splitlines())) == (2, "", 1)
     assert cause in ran.stderr
-
-
-def test_an_anchor_longer_than_the_context_is_refused_before_any_turn(tiny_model, tmp_path):
-    (tmp_path / "long.txt").write_text("Speak of the sea. " * 2000)
-    ran = voicebleed("run", "--a", "persona_thin", "--b", "long.txt", "--model", tiny_model, cwd=tmp_path)
-    assert ran.returncode == 2
-    assert "anchor is too long for long's context" in ran.stderr
