@@ -9,8 +9,8 @@ from tests.faults.terminal import App
 ANCHORS = ("Be a pirate. Use few words.", "Be a judge. Keep it short.", "Be a poet. Say very little.")
 EDITS = (0, 1, 2, 1)
 MB = 1e6
-# What allocators hold on to, whatever the length of the run.
-SLACK = 12 * MB
+# What allocators, and the app's bounded caches, hold on to whatever the length of the run.
+APP_SLACK, MODEL_SLACK = 20 * MB, 12 * MB
 # The measures index every word and phrase, which takes far more room than the text itself.
 BYTES_A_CHARACTER = 400
 
@@ -67,7 +67,7 @@ def check_flat(samples, texts, tell=print):
     early, late = samples[quarter : 2 * quarter], samples[-quarter:]
     said = sum(map(len, texts[early[0].turn : late[0].turn]))
     over = []
-    for name, allowed in (("app", SLACK + said * BYTES_A_CHARACTER), ("model", SLACK)):
+    for name, allowed in (("app", APP_SLACK + said * BYTES_A_CHARACTER), ("model", MODEL_SLACK)):
         grown = min(getattr(each, name) for each in late) - min(getattr(each, name) for each in early)
         tell(
             f"The {name} process grew {grown / MB:.1f} MB from turn {early[0].turn} to {late[0].turn}, "

@@ -94,7 +94,8 @@ class App:
     def until(self, holds):
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not holds():
-            if not self._read(0.05) and self.process.poll() is not None:
+            ended = self.process.poll() is not None
+            if not self._read(0.05) and ended:
                 assert holds(), f"The app ended first:\n{self.drawn[-4000:]}"
             assert time.monotonic() < deadline, f"It never happened:\n{self.drawn[-4000:]}"
 
@@ -130,7 +131,10 @@ class App:
     def end(self):
         """Wait for the exit and check what it left behind. Gives its status and its parting words."""
         self.until(lambda: self.process.poll() is not None)
-        self.until(lambda: not self._read(0) and not self._session())
+        # A model process that is still importing notices only afterwards that its parent has gone.
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while self._read(0.02) or self._session():
+            assert time.monotonic() < deadline, f"Left running: {self._session()}"
         assert "Traceback" not in self.drawn, self.drawn[-4000:]
         if self.process.returncode != -signal.SIGKILL:
             assert self.modes == SHELL_MODES, f"The terminal was left with modes {self.modes}."
