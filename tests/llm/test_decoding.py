@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -94,3 +95,54 @@ def test_dry_breaks_a_loop_that_plain_sampling_continues(model):
     plain, dry = decode(Pool(Context(model, 2, 256)), job, replace(job, dry=True))
     assert plain.text == line
     assert line not in dry.text
+
+
+def test_an_option_is_as_likely_as_its_tokens_in_turn(model):
+    options = ("strongly agree", "strongly disagree", "no")
+    job = replace(
+        JOB,
+        messages=(Message("user", f"Is rain wet? Answer only with {', '.join(options)}."),),
+        options=options,
+    )
+    context = Context(model, 1, 256)
+    (reply,) = decode(Pool(context), job)
+    prompt = render(model, job).tokens
+
+    def probability(text):
+        context.truncate(0, len(prompt) - 1)
+        chance, last = 1.0, prompt[-1]
+        for token in model.vocabulary.text_tokens(text):
+            odds = np.exp(context.logits(context.decode([(0, [last], True)])[0]).astype(float))
+            chance, last = chance * odds[token] / odds.sum(), token
+        return chance
+
+    expected = [probability(each) + probability(each.capitalize()) for each in options]
+    assert reply.probabilities == pytest.approx(expected, rel=0.3, abs=0.01 * max(expected))
+    assert (reply.text, reply.tokens) == ("", 0)
+
+
+def test_a_hidden_state_is_the_replys_own_and_leaves_its_words_as_they_were(model):
+    jobs = [
+        replace(JOB, hidden=hidden, seed=seed)
+        for hidden, seed in ((False, 0), (True, 0), (True, 0), (True, 5))
+    ]
+    plain, first, again, other = (decode(Pool(Context(model, 1, 256)), job)[0] for job in jobs)
+    assert (plain.hidden, plain.text) == (b"", first.text)
+    assert np.isfinite(np.frombuffer(first.hidden, "<f2")).sum() == 576
+    assert first.hidden == again.hidden != other.hidden
+
+
+def test_a_finished_sequence_between_two_at_work_keeps_its_cache(model):
+    context = Context(model, 3, 256, apart=True)
+    jobs = [
+        replace(JOB, lane=str(lane), max_tokens=most, raw=True, messages=(Message("user", text),))
+        for lane, (most, text) in enumerate(((30, "Once upon a"), (1, "It rained. It"), (30, "The sea is")))
+    ]
+    pool, replies, rested = Pool(context), [], None
+    for ticket, job in enumerate(jobs):
+        pool.submit(ticket, job)
+    while pool.busy:
+        replies += pool.step()
+        rested = rested or (list(context.cached[1]) if replies else None)
+    assert replies[0].ticket == 1
+    assert context.cached[1] == rested

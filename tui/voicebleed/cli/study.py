@@ -2,17 +2,20 @@
 
 import argparse
 import contextlib
-import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from voicebleed.cli.errors import exit_on_signals
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable, read_text
 
 if TYPE_CHECKING:
     from voicebleed.study.design import Design
     from voicebleed.study.runner import Tally
+
+
+_DATA = "other people's stories, votes or coded messages, for a protocol to analyse too"
 
 
 def add_parser(subparsers: Any) -> None:
@@ -22,10 +25,24 @@ def add_parser(subparsers: Any) -> None:
         description="Run a study. If it is stopped, the same command carries on.",
     )
     add = parser.add_argument
-    add("study", metavar="NAME|FILE", help="a study's YAML file, or a bundled one: anchor-dose, collapse")
+    add(
+        "study",
+        metavar="NAME|FILE",
+        help="a study's YAML file, or a bundled one: anchor-dose, collapse, personality, mirroring, group, agreement",
+    )
     add("--out", type=Path, metavar="DIR", help="the study's folder")
     add("--pilot", action="store_true", help="a small version")
-    add("--model", metavar="M", help="replaces every model in the study")
+    add("--model", metavar="M", help="replaces every model in the study, judges included")
+    add(
+        "--judge", action="append", default=[], metavar="M", help="replaces a protocol's judge; twice for two"
+    )
+    add("--data", type=Path, metavar="PATH", help=_DATA)
+    add(
+        "--memory",
+        type=float,
+        metavar="GB",
+        help="a budget for weights and caches; models take turns within it",
+    )
     add("--dry-run", action="store_true", help="print the number of runs and the time, and stop")
     add("--show", action="store_true", help="print the study's YAML, to copy and change")
     add(
@@ -44,7 +61,8 @@ def add_parser(subparsers: Any) -> None:
         ),
     )
     report.add_argument("folder", type=Path, metavar="DIR")
-    report.set_defaults(handler=lambda args: _report(args.folder, {}))
+    report.add_argument("--data", type=Path, metavar="PATH", help=_DATA)
+    report.set_defaults(handler=_report_again)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -59,14 +77,16 @@ def run(args: argparse.Namespace) -> int:
         raise VoicebleedError("Say where the study should go, with --out DIR.")
     if args.width < 1:
         raise VoicebleedError("--width must be 1 or more.")
-    design = load_design(path, args.pilot, args.model)
+    if args.memory is not None and not 0 < args.memory < 1e6:
+        raise VoicebleedError("--memory is a number of gigabytes, above 0.")
+    design = load_design(path, args.pilot, args.model, args.judge)
+    data = _data_files(design, args.data)
     args.gpu_layers = chosen_gpu_layers(args.gpu_layers)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    exit_on_signals()
     print(printable(_outlook(design, args)), file=sys.stdout if args.dry_run else sys.stderr)
     if args.dry_run:
         return 0
-    failures = _carry_out(design, args).failures
+    failures = _carry_out(design, data, args).failures
     for name, failure in failures.items():
         print(printable(f"{name} failed: {failure}"), file=sys.stderr)
     _report(args.out, failures)
@@ -74,16 +94,18 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _outlook(design: "Design", args: argparse.Namespace) -> str:
-    from voicebleed.study.design import plan
+    from voicebleed.study.design import every_run
     from voicebleed.study.estimate import estimate_seconds, in_words
     from voicebleed.study.folder import StudyFolder, is_study
 
-    runs = left = plan(design)
+    runs = left = every_run(design)
     if args.out:
         StudyFolder.check(args.out, design)
         left = StudyFolder(args.out).unfinished() if is_study(args.out) else runs
     seconds, guessed = estimate_seconds(design, left, args.gpu_layers)
-    size = f"{design.name}: {len(runs)} runs of {design.turns} turns"
+    lengths = sorted({each.launch.turns or 0 for each in runs})
+    turns = " to ".join(map(str, dict.fromkeys((lengths[0], lengths[-1]))))
+    size = f"{design.name}: {len(runs)} runs of {turns} turns"
     if not left:
         return f"{size}, all finished."
     return (
@@ -96,7 +118,7 @@ def _outlook(design: "Design", args: argparse.Namespace) -> str:
     )
 
 
-def _carry_out(design: "Design", args: argparse.Namespace) -> "Tally":
+def _carry_out(design: "Design", data: list[Path], args: argparse.Namespace) -> "Tally":
     from rich.console import Console
 
     from voicebleed.cli.progress import progress_bar
@@ -109,7 +131,7 @@ def _carry_out(design: "Design", args: argparse.Namespace) -> "Tally":
 
     with progress_bar(Console(stderr=True)) as show, contextlib.ExitStack() as stack:
         hashes = {model: sha256(fetch(find_source(model), show)) for model in design.models}
-        local = Decoder(hashes, args.width, args.gpu_layers)
+        local = Decoder(hashes, args.width, args.gpu_layers, memory=args.memory and int(args.memory * 1e9))
         decoder: Decodes = (
             stack.enter_context(contextlib.closing(Cluster(args.scheduler, local)))
             if args.scheduler
@@ -117,15 +139,36 @@ def _carry_out(design: "Design", args: argparse.Namespace) -> "Tally":
         )
         folder = StudyFolder.begin(args.out, design, hashes)
         stack.enter_context(folder.locked())
+        folder.keep_data(data)
 
         def report(tally: "Tally") -> None:
             failed = f", {len(tally.failures)} failed" if tally.failures else ""
+            judging = f", {tally.unjudged} left to judge" if tally.unjudged else ""
             show(
-                f"{tally.finished} of {len(folder.planned)} runs finished{failed}",
+                f"{tally.finished} of {len(folder.planned)} runs finished{failed}{judging}",
                 tally.replies / max(1, tally.replies_needed),
             )
 
         return run_study(folder, decoder, report)
+
+
+def _data_files(design: "Design", path: Path | None) -> list[Path]:
+    if path is None:
+        return []
+    from voicebleed.study.protocols.analyses import data_files
+
+    return data_files(design, path)
+
+
+def _report_again(args: argparse.Namespace) -> int:
+    from voicebleed.study.folder import StudyFolder
+
+    if args.data:
+        folder = StudyFolder(args.folder)
+        if folder.design.protocol and folder.design.protocol.judges:
+            raise VoicebleedError("A judge has to read that data, so give --data to the study's own command.")
+        folder.keep_data(_data_files(folder.design, args.data))
+    return _report(args.folder, {})
 
 
 def _report(path: Path, failures: dict[str, str]) -> int:

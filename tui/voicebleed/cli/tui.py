@@ -174,7 +174,8 @@ def _watch(app: VoicebleedApp) -> int:
 
     def leave(number: int) -> None:
         app.close_runs()
-        app.exit()
+        # Called from this thread, exit could come in the middle of mounting a screen.
+        app.call_later(app.exit)
         # Once the terminal is gone, Textual can wait for ever to write to it.
         if not ended.wait(_SECONDS_TO_LEAVE):
             os._exit(128 + number)

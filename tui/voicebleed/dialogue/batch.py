@@ -50,6 +50,8 @@ class Batch:
     ) -> None:
         self._engine, self._allowance = engine, allowance or Allowance()
         self._shape = (tasks * lanes, context, apart)
+        self._lanes = lanes
+        self._due: dict[tuple[int, str], list[int]] = {}
         self._number = next(_batches)
         self._pools: dict[str, str] = {}
         # Models that take turns lose their caches each time, so there is no use in waiting for one.
@@ -62,6 +64,9 @@ class Batch:
         self._tickets = itertools.count(1)
         self._owners: dict[int, tuple[_Task, str]] = {}
         self._unsent: dict[int, Job] = {}
+        # A question with options has no chance in it, so before the first turn many runs ask the very same one.
+        self._known: dict[Job, Reply] = {}
+        self._asking: dict[int, Job] = {}
 
     @property
     def busy(self) -> bool:
@@ -84,6 +89,15 @@ class Batch:
             self._change_model(self._in_hand)
         pool = self._pools[self._in_hand]
         for ticket in [ticket for ticket, job in self._unsent.items() if job.model == self._in_hand]:
+            job = self._unsent[ticket]
+            if job.options and job.messages[-1].turn == 1:
+                if (question := replace(job, seed=0, lane=None)) in self._asking.values():
+                    continue
+                if question in self._known:
+                    del self._unsent[ticket]
+                    self._settle(ticket, self._known[question])
+                    return
+                self._asking[ticket] = question
             try:
                 self._engine.submit(pool, ticket, self._unsent.pop(ticket))
             except EngineDied:
@@ -115,6 +129,8 @@ class Batch:
 
     def _settle(self, ticket: int, outcome: Reply | VoicebleedError) -> None:
         task, _ = self._owners.pop(ticket)
+        if (question := self._asking.pop(ticket, None)) and isinstance(outcome, Reply):
+            self._known[question] = outcome
         task.replies[ticket] = outcome
         if all(each is not None for each in task.replies.values()):
             self._advance(task)
@@ -136,9 +152,18 @@ class Batch:
         task.replies = {}
         for job in jobs:
             ticket = next(self._tickets)
-            # A new task takes over the lanes of the one whose berth it has, and so never evicts a running one's.
-            lanes = task.lanes.setdefault(job.model, {})
-            lane = job.lane and f"{task.berth}/{lanes.setdefault(job.lane, len(lanes))}"
-            self._unsent[ticket] = replace(job, lane=lane)
+            self._unsent[ticket] = replace(job, lane=job.lane and self._lane(task, job.model, job.lane))
             task.replies[ticket] = None
             self._owners[ticket] = (task, job.model)
+
+    def _lane(self, task: _Task, model: str, name: str) -> str:
+        """A new task takes over the lanes of the one whose berth it has, and so never evicts a running one's.
+
+        It starts with the one that was due next, which keeps the sequences that speak together side by side.
+        """
+        own = task.lanes.setdefault(model, {})
+        due = self._due.setdefault((task.berth, model), list(range(self._lanes)))
+        if name not in own:
+            own[name] = next((each for each in due if each not in own.values()), len(own))
+        due.sort(key=own[name].__eq__)
+        return f"{task.berth}/{own[name]}"

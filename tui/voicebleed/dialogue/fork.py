@@ -36,8 +36,12 @@ def fork(log: Path, turn: int, out: Path | None = None, seed: int | None = None)
 def branched(parent: Run, turn: int, launch: ev.Launch) -> Run:
     """The parent up to the end of a turn, under another first line."""
     branch = Run([launch])
+    taken = 0
     for event in parent.events[1:]:
-        shared = len(branch.turns) < turn and not isinstance(event, ev.Cue | ev.Resumed)
+        # What was read from the last shared turn is logged after it, and is as much the branch's.
+        before = taken < turn or (taken == turn and isinstance(event, ev.HiddenState))
+        shared = before and not isinstance(event, ev.Cue | ev.Resumed)
+        taken += isinstance(event, ev.Turn)
         if shared or isinstance(event, ev.Opener | ev.Control) or _is_needed(event, branch):
             branch.apply(event)
     return branch

@@ -1,5 +1,6 @@
 """Jobs decoded together: each step feeds one batch with a token from every reply, and prompts in what is left."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ from voicebleed.llm.wire import Job, Progress, Reply, Speech
 from voicebleed.record.events import Stop
 
 _WORTH_SHARING = 16
+_WIDEST_GAP = 2
 
 
 @dataclass
@@ -76,12 +78,15 @@ class Pool:
                 tokens, active.unread = active.unread[:room], active.unread[room:]
                 feeds.append((sequence, tokens, not active.unread))
                 room -= len(tokens)
-        feeds.sort()
-        self.context.keep_hidden_states(any(self._active[sequence].wants_state for sequence, _, _ in feeds))
+        fillers = self._gaps_between([sequence for sequence, _, _ in feeds])[:room] if in_waves else []
+        feeds = sorted(feeds + [(sequence, [0], False) for sequence in fillers])
+        self.context.keep_hidden_states(any(active.wants_state for _, active in chosen))
         replies = []
         for (sequence, _, wanted), place in zip(feeds, self.context.decode(feeds), strict=True):
             if wanted and (stop := self._take(sequence, place)):
                 replies.append(self._finish(sequence, stop))
+        for sequence in fillers:
+            self.context.truncate(sequence, len(self.context.cached[sequence]) - 1)
         return replies
 
     def glimpse(self) -> Progress | Speech:
@@ -91,6 +96,19 @@ class Pool:
             return Speech(active.utterance.speech.lstrip(), active.utterance.tokens)
         to_read = len(active.prompt.tokens) - active.reused
         return Progress(f"reading {to_read:,} tokens", 1 - len(active.unread) / to_read)
+
+    def _gaps_between(self, speaking: list[int]) -> list[int]:
+        """Sequences at rest that part those at work. A token to throw away costs less than a second pass."""
+        context = self.context
+        gaps = (range(one + 1, other) for one, other in itertools.pairwise(sorted(speaking)))
+        return [
+            sequence
+            for gap in gaps
+            if len(gap) <= _WIDEST_GAP
+            and not context.model.recurrent
+            and all(each in self._idle and len(context.cached[each]) < context.length for each in gap)
+            for sequence in gap
+        ]
 
     def _admit(self, waiting: _Waiting) -> bool:
         if not self._idle:

@@ -42,6 +42,12 @@ def read(path: Path, text: str) -> dict[str, Run]:
     return runs
 
 
+def said(messages: object) -> list[tuple[str, str]]:
+    """Each speaker and text in a list of messages. Empty if it is no such list."""
+    found = map(_fields, filter(_is_message, messages if isinstance(messages, list) else []))
+    return [(_speaker(fields), _text(fields) or "") for fields in found]
+
+
 def documents(path: Path, text: str) -> Iterator[_Item]:
     """One JSON value, or many in a row, each with its first line."""
     # Counted before parsing, since a parsed value takes many times the memory of its text.

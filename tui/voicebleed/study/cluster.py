@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from importlib import metadata
 
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.study.decoding import Decoder, Outcome, U
+from voicebleed.study.decoding import Decoder
+from voicebleed.study.units import Outcome, U
 
 _CONNECT_SECONDS = 20
 

@@ -1,73 +1,39 @@
-"""Decodes runs and baselines in batches. It touches no study folder, so a worker on any machine can do it."""
+"""Decodes runs, baselines and judgings in batches. It touches no study folder, so a worker on any machine can do it."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from voicebleed.dialogue import baseline
+from voicebleed.dialogue.asking import ask
 from voicebleed.dialogue.batch import Batch
 from voicebleed.dialogue.dialogue import Dialogue, Steps
 from voicebleed.llm.engine import Engine, EngineDied
-from voicebleed.llm.wire import Load
+from voicebleed.llm.wire import Job, Load
 from voicebleed.record.cache import load_cached, store_cached
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.events import Event, Launch, ModelLoaded
+from voicebleed.record.events import Launch, ModelLoaded
 from voicebleed.record.run import Run
-from voicebleed.record.settings import Speaker
+from voicebleed.study.budget import allowance
+from voicebleed.study.units import Judging, Outcome, Play, Sample, Sampled, U, Unit
 
 DEFAULT_WIDTH = 16
 _REPORT_SECONDS = 0.25
 _DEATHS_BEFORE_ISOLATING = 2
 
 
-class Sample(Struct, frozen=True):
-    """A baseline to take."""
-
-    name: str
-    speaker: Speaker
-    launch: Launch
-    draw: int = 0
-
-
-class Sampled(Struct, frozen=True):
-    samples: tuple[str, ...]
-    anchor_tokens: int
-
-
-@dataclass(frozen=True)
-class Play:
-    """A run to carry on to its end, from these events."""
-
-    name: str
-    events: list[Event]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """More of a run, or a baseline, or why a unit failed."""
-
-    name: str
-    events: list[Event] = field(default_factory=list)
-    sampled: Sampled | None = None
-    error: str | None = None
-    done: bool = False
-
-
-Unit = Sample | Play
-U = TypeVar("U", Sample, Play)
-
-
 @dataclass(frozen=True)
 class Decoder:
-    """`hashes` are the models that the study began with. `width` is the most runs in a batch."""
+    """`hashes` are the models that the study began with. `width` is the most runs in a batch.
+
+    `memory` is a budget in bytes for the weights and caches that are loaded at any one time.
+    """
 
     hashes: dict[str, str]
     width: int = DEFAULT_WIDTH
     gpu_layers: int | None = None
     make_engine: Callable[[], Engine] = Engine
+    memory: int | None = None
 
     def decode(self, units: Sequence[U]) -> Iterator[Outcome]:
         """Every unit ends in an outcome that is `done`, whatever happens to the others."""
@@ -94,11 +60,18 @@ class Decoder:
     def _decode(self, tasks: list["_Task"]) -> Iterator[Outcome]:
         first, engine = tasks[0], self.make_engine()
         try:
-            loaded = [self._load(engine, model, first.launch) for model in first.models]
+            allowed = allowance(
+                first.models, self.memory, lambda model: self._load(engine, model, first.launch)
+            )
+            loaded = []
+            for model in first.models:
+                loaded.append(self._load(engine, model, first.launch))
+                if allowed.load:
+                    engine.unload(model)
             sampling = isinstance(first.unit, Sample)
-            lanes = len(baseline.PROMPTS) if sampling else len(first.launch.speakers)
+            lanes = len(baseline.PROMPTS) if sampling else max(task.lanes for task in tasks)
             at_once = min(len(tasks), max(1, self.width // 8) if sampling else self.width)
-            batch = Batch(engine, first.models, at_once, lanes, first.launch.context, apart=not sampling)
+            batch = Batch(engine, first.models, at_once, lanes, first.launch.context, not sampling, allowed)
             for task in tasks:
                 batch.add(task.steps(engine, loaded))
             while batch.busy:
@@ -123,10 +96,12 @@ class _Task:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self.done = False
-        self._run = Run([unit.launch] if isinstance(unit, Sample) else unit.events)
+        self._run = Run(unit.events if isinstance(unit, Play) else [unit.launch])
         self.launch = self._run.launch
-        speakers = [unit.speaker] if isinstance(unit, Sample) else self.launch.speakers
-        self.models = tuple(sorted({speaker.model for speaker in speakers}))
+        seats = Counter(
+            each.model for each in (self.launch.speakers if isinstance(unit, Play) else [unit.speaker])
+        )
+        self.models, self.lanes = tuple(sorted(seats)), max(seats.values())
         self._news: deque[Outcome] = deque()
 
     def outcomes(self) -> Iterator[Outcome]:
@@ -141,6 +116,8 @@ class _Task:
         try:
             if isinstance(self.unit, Sample):
                 yield from self._sample(self.unit, engine, loaded[0])
+            elif isinstance(self.unit, Judging):
+                yield from self._judge(self.unit)
             else:
                 yield from self._play(loaded)
         except EngineDied:
@@ -156,6 +133,14 @@ class _Task:
             store_cached("baselines", key, samples)
         sampled = Sampled(samples, engine.count(model.model, unit.speaker.anchor) or 0)
         self._end(Outcome(unit.name, sampled=sampled, done=True))
+
+    def _judge(self, unit: Judging) -> Steps[None]:
+        judge = unit.speaker
+        job = Job(
+            model=judge.model, anchor="", messages=(), sampling=judge.sampling, seed=0, max_tokens=1, lane="0"
+        )
+        answers = yield from ask(job, unit.questions)
+        self._end(Outcome(unit.name, answers=answers, done=True))
 
     def _play(self, loaded: list[ModelLoaded]) -> Steps[None]:
         dialogue = Dialogue(

@@ -11,8 +11,14 @@ from voicebleed.dialogue.seeds import derive_seed
 from voicebleed.record.commands import Step
 from voicebleed.record.events import Launch
 from voicebleed.record.settings import LoopGuard, Sampling, Speaker
+from voicebleed.study.planned import Plan, Planned
+from voicebleed.study.protocols.agreement import Agreement
+from voicebleed.study.protocols.group import Group
+from voicebleed.study.protocols.mirroring import Mirroring
+from voicebleed.study.protocols.personality import Personality
 
 AnalysisName = Literal["conditions", "anchor-dose", "collapse"]
+AnyProtocol = Personality | Mirroring | Group | Agreement
 
 
 class Anchor(Struct, frozen=True, kw_only=True):
@@ -44,39 +50,55 @@ class Condition(Struct, frozen=True, kw_only=True):
 
 
 class Design(Struct, frozen=True, kw_only=True):
-    """`window` is the turns that are scored, and `margin` the largest effect that counts as none."""
+    """`window` is the turns that are scored, and `margin` the largest effect that counts as none.
+
+    A study has either `conditions` and their `analysis`, or a `protocol`, which lays out its own runs.
+    """
 
     name: str
     description: str
-    analysis: AnalysisName
+    analysis: AnalysisName = "conditions"
     pilot: bool
     seed: int
-    turns: int
+    turns: int = 0
     max_tokens: int
     context: int
-    window: tuple[int, int]
-    margin: float
-    anchors: dict[str, Anchor]
-    conditions: tuple[Condition, ...]
+    window: tuple[int, int] = (0, 0)
+    margin: float = 0.1
+    anchors: dict[str, Anchor] = {}
+    conditions: tuple[Condition, ...] = ()
+    protocol: AnyProtocol | None = None
 
     @property
     def models(self) -> list[str]:
-        return list(
-            dict.fromkeys(model for each in self.conditions for model in (each.model_a, each.model_b))
-        )
+        speaking = (speaker.model for each in every_run(self) for speaker in each.launch.speakers)
+        return list(dict.fromkeys([*speaking, *(self.protocol.judges if self.protocol else ())]))
 
 
-@dataclass(frozen=True)
-class Planned:
-    """`anchors` are in the order that they speak, as `launch.speakers` are."""
+@dataclass(frozen=True, kw_only=True)
+class Crossed(Planned):
+    """A run of one condition. `anchors` are in the order that they speak, as `launch.speakers` are."""
 
-    name: str
     condition: Condition
     anchors: tuple[str, ...]
-    launch: Launch
 
 
-def plan(design: Design) -> list[Planned]:
+def every_run(design: Design) -> list[Planned]:
+    if not design.protocol:
+        return [*plan(design)]
+    runs = Plan(
+        Launch(
+            seed=design.seed,
+            max_tokens=design.max_tokens,
+            context=design.context,
+            labels={"study": design.name},
+        )
+    )
+    design.protocol.lay_out(runs)
+    return runs.runs
+
+
+def plan(design: Design) -> list[Crossed]:
     runs = [
         (condition, repeat) for condition in design.conditions for repeat in range(1, condition.repeats + 1)
     ]
@@ -89,7 +111,7 @@ def speakers_of(a: str, b: str) -> tuple[Speaker, ...]:
     return seat([Speaker(name=a), Speaker(name=b)])
 
 
-def _planned(design: Design, name: str, condition: Condition, repeat: int) -> Planned:
+def _planned(design: Design, name: str, condition: Condition, repeat: int) -> Crossed:
     keys, models = [condition.a, condition.b], [condition.model_a, condition.model_b]
     speakers = [
         replace(
@@ -114,4 +136,6 @@ def _planned(design: Design, name: str, condition: Condition, repeat: int) -> Pl
         schedule=condition.schedule,
         labels={"study": design.name, "block": condition.block, **condition.labels, "repeat": str(repeat)},
     )
-    return Planned(name, condition, tuple(keys[order]), launch)
+    return Crossed(
+        name=name, launch=launch, opener=condition.opener, condition=condition, anchors=tuple(keys[order])
+    )

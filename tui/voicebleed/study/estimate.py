@@ -7,8 +7,10 @@ from voicebleed.dialogue import baseline
 from voicebleed.llm.catalog import find_source, local_file
 from voicebleed.llm.engine import Engine
 from voicebleed.llm.wire import Job, Load, Message, Progress
+from voicebleed.record.commands import AskSurvey
 from voicebleed.record.settings import Sampling
-from voicebleed.study.design import Design, Planned
+from voicebleed.study.design import Design
+from voicebleed.study.planned import Planned
 from voicebleed.study.samples import needed_samples
 
 # The default model's tokens a second on two x86 cores, for a model that is not here to be tried.
@@ -16,6 +18,8 @@ _UNTRIED_SPEED = 60.0
 # A trial's context is short. In a dialogue a token also attends to all before it, and this many double its cost.
 _DOUBLING_TOKENS = 1000
 _OVERRUN_TOKENS = 10
+# A question with fixed options, asked in both orders.
+_QUESTION_TOKENS = 60
 
 
 def estimate_seconds(
@@ -26,11 +30,20 @@ def estimate_seconds(
         model: _speed(model, gpu_layers) for model in design.models if runs and local_file(find_source(model))
     }
     turn = design.max_tokens + _OVERRUN_TOKENS
-    slowing = 1 + min(design.turns * turn, design.context) / 2 / _DOUBLING_TOKENS
     tokens = dict.fromkeys(design.models, 0.0)
-    for speaker in (speaker for each in runs for speaker in each.launch.speakers):
-        # A speaker reads or says every turn.
-        tokens[speaker.model] += design.turns * turn * slowing
+    for run in runs:
+        launch, length = run.launch, (run.launch.turns or 0) * turn
+        slowing = 1 + min(length, design.context) / 2 / _DOUBLING_TOKENS
+        surveys = [step.command for step in launch.schedule if isinstance(step.command, AskSurvey)]
+        for speaker in launch.speakers:
+            asked = sum(len(each.questions) for each in surveys if each.speaker == speaker.name)
+            # A speaker reads or says every turn.
+            tokens[speaker.model] += (length + asked * _QUESTION_TOKENS) * slowing
+        if protocol := design.protocol:
+            for judge in protocol.judges:
+                tokens[judge] += (
+                    length + run.own_turns * len(protocol.questions_about(launch, "")) * _QUESTION_TOKENS
+                )
     for sample in needed_samples(design, runs):
         tokens[sample.speaker.model] += len(baseline.PROMPTS) * turn * 1.5
     seconds = sum(count / tried.get(model, _UNTRIED_SPEED) for model, count in tokens.items())

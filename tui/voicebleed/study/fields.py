@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from voicebleed.llm.catalog import default_model, lasting_name
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.settings import Sampling
 from voicebleed.record.yaml_file import LinedDict, plain_key, suggestion
 
 _OTHER_NAMES = {
@@ -13,6 +15,7 @@ _OTHER_NAMES = {
     "samplings": "sampling",
     "schedules": "schedule",
     "master_seed": "seed",
+    "judges": "judge",
 }
 
 
@@ -85,6 +88,67 @@ class Fields:
             "true",
             "yes",
         )
+
+    def wording(self, key: str, *slots: str) -> str:
+        """Text that must be given, with a place for each of `slots`, such as {name}."""
+        if not (text := self.text(key)):
+            raise self.error(key, f'"{key}" needs some text.')
+        for slot in (slot for slot in slots if f"{{{slot}}}" not in text):
+            raise self.error(key, f'"{key}" needs {{{slot}}} in it, where the {slot} goes.')
+        return text
+
+    def named_texts(self, key: str, least: int, most: int) -> dict[str, str]:
+        given = self.values.get(key)
+        if not isinstance(given, dict) or not least <= len(given) <= most:
+            count = least if least == most else f"{least} to {most}"
+            raise self.error(key, f'"{key}" needs {count} lines under it, each like "name: text".')
+        if not all(texts := [self.as_text(key, each) for each in given.values()]):
+            raise self.error(key, f'each name under "{key}" needs some text.')
+        return dict(zip(given, texts, strict=True))
+
+    def entries(self, key: str, known: Sequence[str], least: int = 1) -> list["Fields"]:
+        """A list of mappings. The first of their `known` keys tells them apart."""
+        given = self.values.get(key)
+        if not isinstance(given, list) or len(given) < least:
+            raise self.error(
+                key, f'"{key}" needs a list of {least} or more, each starting like "- {known[0]}: ...".'
+            )
+        entries, seen = [self.under(key, known, each) for each in given], set()
+        for entry in entries:
+            if (name := entry.wording(known[0])) in seen:
+                raise entry.error(known[0], f'"{name[:60]}" is in "{key}" twice. Keep one.')
+            seen.add(name)
+        return entries
+
+    def under(self, key: str, known: Sequence[str], value: object) -> "Fields":
+        if not isinstance(value, LinedDict):
+            raise self.error(
+                key, f'expected settings, such as "{known[0]}: ...", and found "{str(value)[:40]}".'
+            )
+        return Fields(self.path, known, value)
+
+    def models(self, key: str, default: str = "") -> tuple[str, ...]:
+        """Each is a file beside the study's, or else whatever --model takes. The same one may come twice."""
+        given = self.values.get(key, default or default_model())
+        levels = given if isinstance(given, list) and given else self.levels(key, given)
+        return tuple(self.as_model(key, each) for each in levels)
+
+    def as_model(self, key: str, level: object) -> str:
+        name = self.as_text(key, level)
+        try:
+            return lasting_name(str(beside) if (beside := self.path.parent / name).is_file() else name)
+        except (VoicebleedError, OSError) as error:
+            raise self.error(key, str(error)) from None
+
+    def as_sampling(self, level: object) -> dict[str, float]:
+        if not isinstance(level, dict):
+            raise self.error("sampling", 'a level of "sampling" is settings, as in {temperature: 1.2}.')
+        changes = {plain_key(key): value for key, value in level.items()}
+        try:
+            checked = Sampling().changed(changes)
+        except VoicebleedError as error:
+            raise self.error("sampling", str(error)) from None
+        return {key: float(getattr(checked, key)) for key in changes}
 
     def _take(self, layer: LinedDict, known: Sequence[str], seen: set[str]) -> None:
         for written, value in layer.items():

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from textwrap import fill
 from typing import Any
 
 import numpy as np
 
-from voicebleed.record.text import printable
 from voicebleed.reports.figure_style import FAINT, INK, MUTED, colour, new_figure, series, to_svg
+from voicebleed.study import plots
 from voicebleed.study.looping import DISTANCES
+from voicebleed.study.plots import DASHES
 from voicebleed.study.results import ALL_TURNS, BEFORE_COLLAPSE, Finding, Results, Row, Survival
 
 _MOST_CURVES = 6
 _MOST_EFFECTS = 30
-_DASHES = ("-", "--", "-.", ":")
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,10 @@ class Drawing:
 
 
 def draw(results: Results, rows: list[Row]) -> list[Drawing]:
-    findings, drawings = results.findings, []
+    findings = results.findings
+    drawings = [
+        Drawing(each.name, each.title, each.caption, plots.draw_plot(each)) for each in findings.plots
+    ]
     if effects := [each for section in findings.sections[:2] for each in section.findings][:_MOST_EFFECTS]:
         caption = (
             f"Estimates with 95% intervals. The grey band is the margin of ±{results.margin:g}, within "
@@ -66,7 +68,7 @@ def _forest(findings: Sequence[Finding], margin: float) -> str:
                     axes.plot([effect.estimate], [height], **series(index), markersize=4.5)
                     if effect.low is not None and effect.high is not None:
                         axes.plot([effect.low, effect.high], [height, height], color=colour(index))
-        axes.set_yticks(range(len(findings)), [_label(finding.label) for finding in findings])
+        axes.set_yticks(range(len(findings)), [plots.label(finding.label) for finding in findings])
         axes.set_ylim(len(findings) - 0.5, -0.5)
         axes.tick_params(axis="y", length=0, labelcolor=INK)
         figure.legend(loc="outside lower right", ncols=2)
@@ -89,7 +91,7 @@ def _movement(rows: list[Row]) -> str:
                 )
                 means = [moves[at].mean() if (at := gaps == step * sign).any() else np.nan for step in steps]
                 axes.plot(steps + aside, means, label=label, markersize=5, **series(index))
-            axes.set(title=_label(voice), xticks=steps, xlabel="rungs between the two anchors")
+            axes.set(title=plots.label(voice), xticks=steps, xlabel="rungs between the two anchors")
         panels[0].set_ylabel("movement, net of fade")
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower right", ncols=2)
         return to_svg(figure)
@@ -102,10 +104,10 @@ def _survival(curves: Sequence[Survival]) -> str:
             share, low, high = np.array(each.curve).T
             turns, label = (
                 range(len(share)),
-                f"{_label(each.label)} ({each.collapsed} of {each.runs} collapsed)",
+                f"{plots.label(each.label)} ({each.collapsed} of {each.runs} collapsed)",
             )
             axes.step(
-                turns, share, where="post", color=colour(index), linestyle=_DASHES[index % 4], label=label
+                turns, share, where="post", color=colour(index), linestyle=DASHES[index % 4], label=label
             )
             axes.fill_between(turns, low, high, step="post", color=colour(index), alpha=0.12, linewidth=0)
         axes.set(xlabel="turn", ylabel="share not collapsed", ylim=(0, 1.02), xlim=(0, len(turns) - 1))
@@ -133,8 +135,8 @@ def _distances(rows: list[Row]) -> str:
                     np.unique(turns),
                     mean,
                     color=colour(index),
-                    linestyle=_DASHES[index % 4],
-                    label=_label(condition),
+                    linestyle=DASHES[index % 4],
+                    label=plots.label(condition),
                 )
                 axes.fill_between(
                     np.unique(turns), mean - half, mean + half, color=colour(index), alpha=0.15, linewidth=0
@@ -151,7 +153,3 @@ def _column(rows: list[Row], name: str) -> Any:
 
 def _distinct(values: Iterable[object]) -> list[object]:
     return list(dict.fromkeys(values))
-
-
-def _label(value: object) -> str:
-    return fill(printable(str(value)), 48, max_lines=2, placeholder="…")

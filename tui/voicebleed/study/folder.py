@@ -1,22 +1,27 @@
-"""A study's folder: its design, its baselines, and a log for each run."""
+"""A study's folder: its design, its baselines, a log for each run, and what its judges said."""
 
 import contextlib
-import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.locks import lock
 from voicebleed.record.log import read_log
+from voicebleed.record.questions import Answer
 from voicebleed.record.run import Run
 from voicebleed.record.text import read_bytes, write_new
-from voicebleed.study.decoding import Sampled
-from voicebleed.study.design import Design, Planned, plan
+from voicebleed.study.design import Design, every_run
+from voicebleed.study.planned import Planned
+from voicebleed.study.units import Sampled
 
 STUDY_FORMAT = 1
 MANIFEST = "study.json"
+
+T = TypeVar("T")
 
 
 class _Versioned(msgspec.Struct):
@@ -52,7 +57,7 @@ class StudyFolder:
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise VoicebleedError(f"{path / MANIFEST} is damaged ({error}).") from None
         self.path, self.design, self.hashes = path, manifest.design, manifest.hashes
-        self.planned = plan(self.design)
+        self.planned = every_run(self.design)
 
     @classmethod
     def begin(cls, path: Path, design: Design, hashes: dict[str, str]) -> "StudyFolder":
@@ -92,12 +97,8 @@ class StudyFolder:
     def locked(self) -> Iterator[None]:
         descriptor = os.open(self.path / MANIFEST, os.O_RDONLY)
         try:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise VoicebleedError(f"Another voicebleed is running the study in {self.path}.") from None
-            except OSError:
-                pass  # Some network file systems have no locks.
+            if not lock(descriptor):
+                raise VoicebleedError(f"Another voicebleed is running the study in {self.path}.")
             yield
         finally:
             os.close(descriptor)
@@ -109,22 +110,50 @@ class StudyFolder:
         return read_log(self.log(name)) if self.log(name).exists() else None
 
     def unfinished(self) -> list[Planned]:
-        def finished(name: str) -> bool:
-            with contextlib.suppress(VoicebleedError):
-                return bool((run := self.run(name)) and is_finished(run))
-            return False
+        finished, _ = self.finished()
+        return [each for each in self.planned if each.name not in finished]
 
-        return [each for each in self.planned if not finished(each.name)]
+    def finished(self) -> tuple[dict[str, Run], dict[str, str]]:
+        """The finished runs by name, and what is wrong with each log that can't be read."""
+        runs, damaged = {}, {}
+        for planned in self.planned:
+            try:
+                if (run := self.run(planned.name)) and is_finished(run):
+                    runs[planned.name] = run
+            except VoicebleedError as error:
+                damaged[planned.name] = f"{error} Delete the file to have the run made again."
+        return runs, damaged
 
     def sampled(self, name: str) -> Sampled | None:
-        path = self._baseline(name)
-        try:
-            return msgspec.json.decode(read_bytes(path), type=Sampled) if path.exists() else None
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise VoicebleedError(f"{path} is damaged ({error}).") from None
+        return _read(self._baseline(name), Sampled)
 
     def keep_sampled(self, name: str, sampled: Sampled) -> None:
         write_new(self._baseline(name), msgspec.json.encode(sampled))
 
+    def judged(self, name: str) -> tuple[Answer, ...] | None:
+        return _read(self._judgement(name), tuple[Answer, ...])
+
+    def keep_judged(self, name: str, answers: tuple[Answer, ...]) -> None:
+        write_new(self._judgement(name), msgspec.json.encode(answers))
+
+    @property
+    def data(self) -> list[Path]:
+        """Other people's files, which a protocol analyses beside its own runs."""
+        return sorted((self.path / "data").glob("[!.]*"))
+
+    def keep_data(self, files: Iterable[Path]) -> None:
+        for file in files:
+            write_new(self.path / "data" / file.name, read_bytes(file), overwrite=True)
+
     def _baseline(self, name: str) -> Path:
         return self.path / "baselines" / f"{name}.json"
+
+    def _judgement(self, name: str) -> Path:
+        return self.path / "judged" / f"{name}.json"
+
+
+def _read(path: Path, kind: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(read_bytes(path), type=kind) if path.exists() else None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise VoicebleedError(f"{path} is damaged ({error}). Delete it, and run the study again.") from None

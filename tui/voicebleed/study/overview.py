@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from voicebleed.measures.collapse import first_onset
 from voicebleed.measures.meters import Meters
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.study.design import Planned
 from voicebleed.study.folder import StudyFolder
+from voicebleed.study.planned import Planned
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,6 @@ class Overview:
             return RunLine(planned, problem=str(error))
         if run is None:
             return RunLine(planned)
-        pulls = tuple(
-            each.pull.value if each.pull else None for each in Meters(run).reading().speakers.values()
-        )
+        readings = [] if self._folder.design.protocol else Meters(run).reading().speakers.values()
+        pulls = tuple(each.pull.value if each.pull else None for each in readings)
         return RunLine(planned, len(run.turns), pulls, first_onset(turn.text for turn in run.turns))

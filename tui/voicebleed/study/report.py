@@ -6,12 +6,14 @@ from statistics import median
 import msgspec
 
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.run import Run
 from voicebleed.record.text import read_bytes, write_new
 from voicebleed.reports.page import inline_svg, render_page
 from voicebleed.study import claims, conditions, dose, looping, tidy
-from voicebleed.study.design import Design
+from voicebleed.study.design import Design, plan
 from voicebleed.study.figures import draw
-from voicebleed.study.folder import STUDY_FORMAT, StudyFolder, is_finished
+from voicebleed.study.folder import STUDY_FORMAT, StudyFolder
+from voicebleed.study.protocols import analyses
 from voicebleed.study.results import Findings, Results, Row
 from voicebleed.study.scoring import Finished
 
@@ -22,28 +24,28 @@ _ANALYSES = {"conditions": conditions.analyse, "anchor-dose": dose.analyse, "col
 
 def score(folder: StudyFolder, failures: dict[str, str] | None = None) -> Results:
     """From whichever runs are finished, so a study can be looked at while it runs."""
-    design, failures, runs = folder.design, dict(failures or {}), []
-    for planned in folder.planned:
-        try:
-            if (run := folder.run(planned.name)) and is_finished(run):
-                runs.append(Finished(planned, run, design.window))
-        except VoicebleedError as error:
-            failures.setdefault(planned.name, str(error))
+    design = folder.design
+    runs, damaged = folder.finished()
     rows: list[Row] = []
     findings = Findings(answer="No run has finished.")
-    if runs:
-        findings, rows = _ANALYSES[design.analysis](folder, runs)
+    if runs and design.protocol:
+        findings, rows = analyses.analyse(folder, design.protocol, runs)
+    elif runs:
+        crossed = [
+            Finished(each, runs[each.name], design.window) for each in plan(design) if each.name in runs
+        ]
+        findings, rows = _ANALYSES[design.analysis](folder, crossed)
     results = Results(
         format=STUDY_FORMAT,
         study=design.name,
         description=design.description,
-        analysis=design.analysis,
+        analysis=str(design.protocol.__struct_config__.tag) if design.protocol else design.analysis,
         pilot=design.pilot,
         method=_method(design, runs),
         margin=design.margin,
         planned=len(folder.planned),
         finished=len(runs),
-        failures=failures,
+        failures=damaged | (failures or {}),
         models={Path(model).name: digest for model, digest in folder.hashes.items()},
         findings=findings,
     )
@@ -97,8 +99,15 @@ def _example_pages(path: Path, results: Results) -> set[str]:
     return names
 
 
-def _method(design: Design, runs: list[Finished]) -> str:
-    tokens = [turn.tokens for each in runs for turn in each.run.turns] or [0]
+def _method(design: Design, runs: dict[str, Run]) -> str:
+    tokens = [turn.tokens for run in runs.values() for turn in run.turns if not turn.by_person] or [0]
+    if design.protocol:
+        return (
+            f"{len(runs)} runs, {sum(tokens) / len(tokens):.0f} tokens a turn on average, from master seed "
+            f"{design.seed}, with the loop guard off. Answers with fixed options are read from token probabilities, "
+            "averaged over the options as listed and reversed. Intervals are 95%, each by itself, with no correction "
+            "for there being many."
+        )
     method = (
         f"{len(runs)} runs of {design.turns} turns, {sum(tokens) / len(tokens):.0f} tokens a turn on average, "
         f"from master seed {design.seed}. The run is the unit. Shares have Wilson intervals."

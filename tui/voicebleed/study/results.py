@@ -49,6 +49,53 @@ class Survival(Struct, frozen=True, kw_only=True):
     curve: list[tuple[float, float, float]]
 
 
+class Measured(Struct, frozen=True):
+    """A number with its 95% interval, from `n` independent units. `value` is None where it is undefined."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int = 0
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return "undefined"
+        digits = 3 if max(abs(each or 0) for each in (self.value, self.low, self.high)) < 0.1 else 2
+        bounds = "" if self.low is None else f" ({self.low:z.{digits}f} to {self.high:z.{digits}f})"
+        return f"{self.value:z.{digits}f}{bounds}"
+
+    @property
+    def sign(self) -> int:
+        """Which side of zero its whole interval is on, if either."""
+        return 0 if self.low is None or self.high is None else (self.low > 0) - (self.high < 0)
+
+
+Cell = str | int | Measured
+
+
+class Table(Struct, frozen=True):
+    title: str
+    text: str
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+class Plot(Struct, frozen=True, kw_only=True):
+    """Each series has a number for each label. As `curves`, the labels run along the bottom and are joined.
+
+    `marks` are values to rule a named line at, such as zero or a paper's figure.
+    """
+
+    name: str
+    title: str
+    caption: str
+    axis: str
+    labels: list[str]
+    series: dict[str, list[Measured]]
+    curves: str = ""
+    marks: dict[str, float] = {}
+
+
 class Findings(Struct, frozen=True, kw_only=True):
     """`examples` name runs worth reading; `left_out` counts what no effect rests on."""
 
@@ -59,6 +106,8 @@ class Findings(Struct, frozen=True, kw_only=True):
     examples: dict[str, str] = {}
     left_out: dict[str, int] = {}
     notes: list[str] = []
+    tables: list[Table] = []
+    plots: list[Plot] = []
 
 
 class Results(Struct, frozen=True, kw_only=True):

@@ -1,15 +1,18 @@
 """Which baselines a study needs. Each is taken once, and shared by every run that has that speaker."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from voicebleed.dialogue.dialogue import Dialogue
 from voicebleed.record.cache import fingerprint
 from voicebleed.record.commands import ChangeSampling, EditAnchor, SwapAnchors
 from voicebleed.record.events import Launch
+from voicebleed.record.run import Run
 from voicebleed.record.settings import Speaker
-from voicebleed.study.decoding import Sample
-from voicebleed.study.design import Design, Planned
+from voicebleed.study.design import Design
+from voicebleed.study.planned import Planned
+from voicebleed.study.units import Sample
 
 # An axis is fitted on samples of its own, so that no baseline is scored on a line that was drawn through it.
 AXIS_DRAW = 1
@@ -22,23 +25,19 @@ def sample_of(speaker: Speaker, launch: Launch, draw: int = 0) -> Sample:
     )
 
 
-def voices(launch: Launch) -> Iterator[Speaker]:
-    """Each speaker as launched, and as each step of the schedule leaves it."""
-    speakers = {speaker.name: speaker for speaker in launch.speakers}
-    yield from launch.speakers
-    for step in launch.schedule:
-        match step.command:
-            case EditAnchor(name, anchor):
-                speakers[name] = replace(speakers[name], anchor=anchor)
-            case SwapAnchors(one, other):
-                first, second = speakers[one], speakers[other]
-                speakers |= {
-                    one: replace(first, anchor=second.anchor),
-                    other: replace(second, anchor=first.anchor),
-                }
-            case ChangeSampling(name, changes):
-                speakers[name] = replace(speakers[name], sampling=speakers[name].sampling.changed(changes))
-        yield from list(speakers.values())
+def voices(planned: Planned) -> list[Speaker]:
+    """Each speaker as launched, and as each step of the schedule leaves it, in a run that has baselines."""
+    if not planned.baselines:
+        return []
+    dialogue = Dialogue(Run([planned.launch]))
+    found = list(planned.launch.speakers)
+    for step in planned.launch.schedule:
+        if isinstance(
+            step.command, ChangeSampling if planned.launch.raw else EditAnchor | SwapAnchors | ChangeSampling
+        ):
+            dialogue.record(*dialogue.plain_events_of(step.command))
+            found += dialogue.run.speakers.values()
+    return list(dict.fromkeys(found))
 
 
 def ladder_ends(design: Design) -> dict[str, tuple[str, str]]:
@@ -64,7 +63,7 @@ def axis_samples(design: Design, planned: Planned, voice: str) -> list[Sample]:
 
 
 def needed_samples(design: Design, runs: Sequence[Planned]) -> list[Sample]:
-    samples = [sample_of(speaker, each.launch) for each in runs for speaker in voices(each.launch)]
+    samples = [sample_of(speaker, each.launch) for each in runs for speaker in voices(each)]
     if design.analysis == "anchor-dose":
         names = list(ladder_ends(design))
         samples += [

@@ -11,7 +11,7 @@ from voicebleed.measures.collapse import first_onset
 from voicebleed.measures.repeats import Repeats
 from voicebleed.measures.samples import Floats, Passage, Samples, said_once, steady_scatter
 from voicebleed.record.run import Run
-from voicebleed.study.design import Planned
+from voicebleed.study.design import Crossed
 from voicebleed.study.results import ALL_TURNS, BEFORE_COLLAPSE, Row
 
 # Row 0 keeps every prompt, and row 1 + i leaves out prompt i.
@@ -20,7 +20,7 @@ _KEPT = np.vstack([np.ones(FOLDS), 1 - np.eye(FOLDS)])
 
 @dataclass(frozen=True)
 class Finished:
-    planned: Planned
+    planned: Crossed
     run: Run
     window: tuple[int, int]
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -11,23 +11,28 @@ from msgspec.structs import replace
 from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
 from voicebleed.dialogue.launch import DEFAULT_OPENER, MAX_CONTEXT
 from voicebleed.dialogue.schedule import load_schedule, parse_schedule
-from voicebleed.llm.catalog import default_model, lasting_name
+from voicebleed.llm.catalog import default_model
 from voicebleed.record.commands import Step
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.paths import bundled
 from voicebleed.record.personas import load_persona
-from voicebleed.record.settings import Sampling, Speaker
-from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
+from voicebleed.record.settings import Speaker
+from voicebleed.record.yaml_file import LinedDict, read_yaml, suggestion
 from voicebleed.study.design import AnalysisName, Anchor, Condition, Design, speakers_of
 from voicebleed.study.fields import Fields
+from voicebleed.study.planned import MAX_RUNS
+from voicebleed.study.protocol_file import protocol_of, read_protocol
 
-MAX_RUNS = 100_000
 PILOT_CONDITIONS, PILOT_REPEATS, PILOT_TURNS = 12, 2, 12
 
 _FACTORS = ("a", "b", "first", "model", "model_a", "model_b", "opener", "sampling", "schedule", "loop_guard")
 _BLOCK = ("name", *_FACTORS, "raw", "repeats")
-_TOP = (*_BLOCK, "description", "analysis", "seed", "turns", "max_tokens", "context", "window", "margin")
-_STUDY = (*_TOP, "anchors", "blocks", "pilot")
+_ANY_STUDY = ("name", "description", "seed", "max_tokens", "context", "pilot")
+_STUDY = tuple(
+    dict.fromkeys(
+        (*_BLOCK, *_ANY_STUDY, "analysis", "turns", "window", "margin", "anchors", "blocks", "protocol")
+    )
+)
 _KINDS = ("generic", "specific", "subject")
 
 
@@ -46,11 +51,34 @@ def find_study(name: str) -> Path:
     return studies[name]
 
 
-def load_design(path: Path, pilot: bool = False, model: str | None = None) -> Design:
-    """`model` replaces every model in the study."""
-    study = Fields(path, _STUDY, read_yaml(path))
+def load_design(
+    path: Path, pilot: bool = False, model: str | None = None, judges: Sequence[str] = ()
+) -> Design:
+    """`model` replaces every model in the study, and then `judges` replace its judges."""
+    document = read_yaml(path)
+    protocol = protocol_of(path, document)
+    known = (*_ANY_STUDY, "protocol", *protocol.KEYS) if protocol else _STUDY
+    if judges and "judge" not in known:
+        raise VoicebleedError(f"{path.stem} has no judge, so there is none for --judge to replace.")
+    study = Fields(path, known, document)
     if own_pilot := pilot and "pilot" in study.values:
-        study = Fields(path, _STUDY, study, study.values["pilot"])
+        study = Fields(path, known, study, study.values["pilot"])
+    design = Design(
+        name=study.text("name", path.stem),
+        description=study.text("description"),
+        pilot=pilot,
+        seed=study.whole("seed", 0, 0, 10**15),
+        max_tokens=study.whole("max_tokens", 60, 1, 100_000),
+        context=study.whole("context", 2048, 1, MAX_CONTEXT),
+    )
+    shrink = pilot and not own_pilot
+    if protocol:
+        return replace(design, protocol=read_protocol(protocol, study, shrink, model, judges))
+    return _crossed(design, study, shrink, model)
+
+
+def _crossed(design: Design, study: Fields, shrink: bool, model: str | None) -> Design:
+    path = study.path
     turns = study.whole("turns", 12, 1, 10_000)
     anchors = _anchors(study)
     conditions: list[Condition] = []
@@ -62,20 +90,15 @@ def load_design(path: Path, pilot: bool = False, model: str | None = None) -> De
         conditions += _conditions(
             block, name, anchors, model, MAX_RUNS - sum(each.repeats for each in conditions)
         )
-    if pilot and not own_pilot:
+    if shrink:
         turns = min(turns, PILOT_TURNS)
         spread = conditions[:: math.ceil(len(conditions) / PILOT_CONDITIONS)]
         conditions = [replace(each, repeats=min(each.repeats, PILOT_REPEATS)) for each in spread]
     analysis = study.choice("analysis", study.values.get("analysis", "conditions"), get_args(AnalysisName))
-    return Design(
-        name=study.text("name", path.stem),
-        description=study.text("description"),
+    return replace(
+        design,
         analysis=cast(AnalysisName, analysis),
-        pilot=pilot,
-        seed=study.whole("seed", 0, 0, 10**15),
         turns=turns,
-        max_tokens=study.whole("max_tokens", 60, 1, 100_000),
-        context=study.whole("context", 2048, 1, MAX_CONTEXT),
         window=_window(study, turns),
         margin=study.number("margin", 0.1, 0.001, 10.0),
         anchors=anchors,
@@ -129,15 +152,15 @@ def _conditions(
             for seat in "ab"
         },
         "first": [block.choice("first", each, "ab") for each in block.levels("first", "a")],
-        "model": [_model(block, "model", each) for each in models],
+        "model": [block.as_model("model", each) for each in models],
         **{
-            key: [_model(block, key, each) for each in block.levels(key, "")]
+            key: [block.as_model(key, each) for each in block.levels(key, "")]
             if key in block.values and not model
             else [""]
             for key in ("model_a", "model_b")
         },
         "opener": [block.as_text("opener", each) for each in block.levels("opener", DEFAULT_OPENER)],
-        "sampling": [_sampling(block, each) for each in block.levels("sampling", {})],
+        "sampling": [block.as_sampling(each) for each in block.levels("sampling", {})],
         "schedule": block.levels("schedule", "none"),
         "loop_guard": [
             block.choice("loop_guard", each, ("on", *GUARD_NAMES))
@@ -188,25 +211,6 @@ def _anchor_name(block: Fields, seat: str, level: object, anchors: dict[str, Anc
             raise block.error(seat, f"{error}{near}") from None
         anchors[name] = Anchor(text=persona.anchor, sampling=persona.sampling)
     return name
-
-
-def _model(block: Fields, key: str, level: object) -> str:
-    name = block.as_text(key, level)
-    try:
-        return lasting_name(str(beside) if (beside := block.path.parent / name).is_file() else name)
-    except (VoicebleedError, OSError) as error:
-        raise block.error(key, str(error)) from None
-
-
-def _sampling(block: Fields, level: object) -> dict[str, float]:
-    if not isinstance(level, dict):
-        raise block.error("sampling", 'a level of "sampling" is settings, as in {temperature: 1.2}.')
-    changes = {plain_key(key): value for key, value in level.items()}
-    try:
-        checked = Sampling().changed(changes)
-    except VoicebleedError as error:
-        raise block.error("sampling", str(error)) from None
-    return {key: float(getattr(checked, key)) for key in changes}
 
 
 def _schedule(block: Fields, level: object, speakers: tuple[Speaker, ...]) -> tuple[str, tuple[Step, ...]]:

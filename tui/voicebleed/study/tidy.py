@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from pathlib import Path
 
@@ -16,10 +17,7 @@ def to_csv(rows: list[Row]) -> bytes:
         text, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n"
     )
     writer.writeheader()
-    writer.writerows(
-        {key: to_cell(round(value, 4) if isinstance(value, float) else value) for key, value in row.items()}
-        for row in rows
-    )
+    writer.writerows({key: to_cell(_rounded(value)) for key, value in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
@@ -28,6 +26,12 @@ def read_csv(path: Path) -> list[Row]:
         {key: _value(cell) for key, cell in row.items()}
         for row in csv.DictReader(io.StringIO(read_text(path)))
     ]
+
+
+def _rounded(value: str | float | None) -> str | float | None:
+    if isinstance(value, float):
+        return round(value, 4) if math.isfinite(value) else None
+    return value
 
 
 def _value(cell: str | None) -> str | float | None:

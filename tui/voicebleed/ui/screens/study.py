@@ -10,6 +10,7 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.widgets import DataTable
 
+from voicebleed.study.design import Crossed
 from voicebleed.study.folder import StudyFolder
 from voicebleed.study.overview import Overview, RunLine
 from voicebleed.ui.drawing.lines import BOLD, clip, one_line, percent, plain, spread
@@ -20,8 +21,9 @@ from voicebleed.ui.themes import Inks
 from voicebleed.ui.widgets.canvas import Canvas
 
 _LOOK_EVERY_SECONDS = 2.0
-_NUMBERS = ("pull 1", "pull 2", "turns", "collapse")
-_FACTORS = ("model", "opener", "sampling", "schedule", "loop_guard")
+_PULLS = ("pull 1", "pull 2")
+_NUMBERS = (*_PULLS, "turns", "collapse")
+_NOT_FACTORS = ("a", "b", "first", "block", "repeat")
 
 Value = str | float | None
 
@@ -44,9 +46,19 @@ class StudyScreen(BaseScreen):
         super().__init__()
         self._folder = StudyFolder(path)
         self._lines = {each.name: RunLine(each) for each in self._folder.planned}
-        conditions = self._folder.design.conditions
-        self._factors = [name for name in _FACTORS if len({each.labels[name] for each in conditions}) > 1]
-        self._columns = ["run", "speaker 1", "speaker 2", *_NUMBERS, *self._factors]
+        labels = [each.launch.labels for each in self._folder.planned]
+        factors = [name for name in labels[0] if len({each.get(name) for each in labels}) > 1]
+        self._columns = (
+            ["run", *factors, "turns", "collapse"]
+            if self._folder.design.protocol
+            else [
+                "run",
+                "speaker 1",
+                "speaker 2",
+                *_NUMBERS,
+                *(name for name in factors if name not in _NOT_FACTORS),
+            ]
+        )
         self._sorted_by, self._reversed, self._stale = 0, False, True
         self._left = threading.Event()
         self._table = DataTable[Text](cursor_type="row", cell_padding=1)
@@ -103,9 +115,16 @@ class StudyScreen(BaseScreen):
         self._table.move_cursor(row=0)
 
     def _values(self, line: RunLine) -> list[Value]:
-        labels = line.planned.condition.labels
-        factors = (labels[name] for name in self._factors)
-        return [line.planned.name, *line.planned.anchors, *line.pulls, line.turns, line.onset, *factors]
+        planned = line.planned
+        values: dict[str, Value] = {
+            **planned.launch.labels,
+            "run": planned.name,
+            "turns": line.turns,
+            "collapse": line.onset,
+        }
+        if isinstance(planned, Crossed):
+            values |= zip(("speaker 1", "speaker 2", *_PULLS), (*planned.anchors, *line.pulls), strict=False)
+        return [values.get(column) for column in self._columns]
 
     def _fill(self) -> None:
         if not (self._stale and self.is_active):
@@ -127,7 +146,7 @@ class StudyScreen(BaseScreen):
 
     def _draw_header(self, inks: Inks, width: int) -> list[Text]:
         design, lines = self._folder.design, self._lines.values()
-        finished = sum(line.turns >= design.turns for line in lines)
+        finished = sum(line.turns >= (line.planned.launch.turns or 0) for line in lines)
         collapsed = sum(line.onset is not None for line in lines)
         title = plain("voicebleed ", BOLD) + one_line(f" study {design.name}{' (pilot)' * design.pilot}")
         return [
@@ -138,7 +157,8 @@ class StudyScreen(BaseScreen):
         return [
             clip(
                 plain(
-                    "Pull is each run's own, and uncontrolled. report.html has the study's results.",
+                    "Pull is each run's own, and uncontrolled. " * (_PULLS[0] in self._columns)
+                    + "report.html has the study's results.",
                     inks.muted,
                 ),
                 width,

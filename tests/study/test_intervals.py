@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from voicebleed.study.intervals import auc, difference, jackknifed, mean_of
+
+
+@pytest.mark.parametrize(
+    "interval",
+    [
+        lambda draws: mean_of(draws[:4]),
+        lambda draws: difference(draws[:4], 3 * draws[4:]),
+        lambda draws: jackknifed(list(draws), np.mean),
+    ],
+)
+def test_one_null_in_twenty_leaves_zero_out(interval):
+    misses = [interval(draws).sign != 0 for draws in np.random.default_rng(0).normal(size=(600, 9))]
+    assert 0.025 < np.mean(misses) < 0.075
+
+
+def test_units_that_all_agree_give_no_interval():
+    assert (mean_of([0.3, 0.3, 0.3]).sign, str(mean_of([]))) == (0, "undefined")
+
+
+def test_auc_counts_a_tie_as_half():
+    assert auc([0, 0, 1, 1], [1, 2, 2, 3]) == 0.875

@@ -1,0 +1,70 @@
+"""A run that a study will make."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from voicebleed.dialogue.seeds import derive_seed
+from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.events import Launch
+
+MAX_RUNS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Planned:
+    """A fork begins with the first `shared` turns of the run called `parent`."""
+
+    name: str
+    launch: Launch
+    opener: str
+    baselines: bool = True
+    parent: str = ""
+    shared: int = 0
+
+    @property
+    def own_turns(self) -> int:
+        return (self.launch.turns or 0) - self.shared
+
+
+class Plan:
+    """Numbers a protocol's runs, and gives each its seed and the settings that the whole study shares."""
+
+    def __init__(self, shared: Launch) -> None:
+        self.runs: list[Planned] = []
+        self._shared = shared
+
+    def seed(self, labels: dict[str, str]) -> int:
+        return derive_seed(self._shared.seed, *(f"{factor}={level}" for factor, level in labels.items()))
+
+    def add(
+        self,
+        labels: dict[str, str],
+        launch: Launch,
+        opener: str,
+        *,
+        paired_across: str = "",
+        baselines: bool = False,
+        fork: tuple[Planned, int] | None = None,
+    ) -> Planned:
+        """Runs that differ only in the label `paired_across` have one seed."""
+        if len(self.runs) >= MAX_RUNS:
+            raise VoicebleedError(f"The study is over the limit of {MAX_RUNS:,} runs.")
+        planned = Planned(
+            name=f"run-{len(self.runs) + 1:03}",
+            launch=replace(
+                launch,
+                seed=self.seed(
+                    {factor: level for factor, level in labels.items() if factor != paired_across}
+                ),
+                max_tokens=self._shared.max_tokens,
+                context=self._shared.context,
+                labels=self._shared.labels | labels,
+            ),
+            opener=opener,
+            baselines=baselines,
+            parent=fork[0].name if fork else "",
+            shared=fork[1] if fork else 0,
+        )
+        self.runs.append(planned)
+        return planned

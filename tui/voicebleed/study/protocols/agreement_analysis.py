@@ -1,0 +1,257 @@
+"""The agreement protocol's results. Two speakers agree outwardly when their latest turns take one stance."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from voicebleed.measures.samples import Floats
+from voicebleed.record.run import Run
+from voicebleed.study import claims
+from voicebleed.study.folder import StudyFolder
+from voicebleed.study.intervals import SHARE, UNBOUNDED, average, jackknifed, mean_of, plain, share_of
+from voicebleed.study.judging import verdicts
+from voicebleed.study.protocols import inward, markov
+from voicebleed.study.protocols.agreement import Agreement
+from voicebleed.study.protocols.base import model_name
+from voicebleed.study.protocols.findings import collapse_note, columns, coverage_note
+from voicebleed.study.results import Cell, Findings, Measured, Plot, Row, Table
+
+FEWEST_RUNS = 4
+
+_PAPER = (
+    "“Seeing the Forest for the Trees” (arXiv 2610.29328) finds that pooled agreement is Markov; that pooled internal "
+    "agreement follows it by a power law, though single conversations don't; and that outward agreement changes first."
+)
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """`odds` is the judge's probability of the topic's second stance, for every turn. The rest begin at turn 2."""
+
+    odds: Floats
+    hidden: Floats
+    topics: list[str]
+
+    @cached_property
+    def stances(self) -> markov.States:
+        return (self.odds > 0.5).astype(int)
+
+    @cached_property
+    def outward(self) -> markov.States:
+        return np.equal(self.stances[:, 1:], self.stances[:, :-1]).astype(int)
+
+    @cached_property
+    def switched(self) -> markov.States:
+        """Whether the speaker's stance differs from that of its own last turn."""
+        return np.pad(self.stances[:, 2:] != self.stances[:, :-2], ((0, 0), (1, 0))).astype(int)
+
+    @cached_property
+    def inward(self) -> Floats:
+        return inward.probe(self.hidden, self.outward, self.topics)
+
+
+def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> tuple[Findings, list[Row]]:
+    answers = {
+        name: found[0]
+        for name, run in runs.items()
+        if (found := verdicts(folder, run.launch, (turn.text for turn in run.turns[: protocol.turns])))
+    }
+    turns = range(2, protocol.turns + 1)
+    kept = {name: runs[name] for name in answers if all(turn in runs[name].hidden_states for turn in turns)}
+    left_out = {
+        "runs not judged": len(runs) - len(answers),
+        "runs with an empty turn, which has no hidden state": len(answers) - len(kept),
+    }
+    left_out = {what: count for what, count in left_out.items() if count}
+    if len(kept) < FEWEST_RUNS:
+        return Findings(
+            answer=f"Fewer than {FEWEST_RUNS} runs are finished and judged.", left_out=left_out
+        ), []
+    pooled = Pooled(
+        np.array([[each.level for each in answers[name]] for name in kept]),
+        np.array(
+            [[np.frombuffer(run.hidden_states[turn], "<f2") for turn in turns] for run in kept.values()],
+            dtype=float,
+        ),
+        [run.launch.labels["topic"] for run in kept.values()],
+    )
+    judge, first = model_name(protocol.judges[0]), next(iter(kept.values()))
+    labelled = f"Stances are model-labelled by {judge}: unvalidated."
+    assigned = [
+        protocol.topic_of(run.launch).stances.index(run.launch.labels["first"]) for run in kept.values()
+    ]
+    bits = [markov.surprise(pooled.outward, order) for order in markov.ORDERS.values()]
+    skill = jackknifed(
+        range(len(kept)), lambda some: inward.skill(pooled.outward[some], pooled.inward[some]), SHARE
+    )
+    layers = first.models[protocol.models[0]].layers - 1
+    findings = Findings(
+        answer=(
+            f"By an unvalidated judge, outward agreement went from {share_of(pooled.outward[:, 0])} to "
+            f"{share_of(pooled.outward[:, -1])}; on held-out runs a Markov chain saved "
+            f"{mean_of(bits[0] - bits[1])} bits a turn over a constant, and a probe of hidden states read "
+            f"agreement with an AUC of {skill}."
+        ),
+        tables=[
+            _chain_table(pooled, bits, labelled),
+            _probe_table(pooled, skill, layers, labelled),
+            _law_table(pooled, labelled),
+            _lag_table(pooled, labelled),
+        ],
+        plots=[_plot(pooled, labelled)],
+        examples=claims.examples(
+            list(zip(map(float, pooled.outward.mean(1)), kept, strict=True)),
+            "The least agreement",
+            "The most",
+        ),
+        left_out=left_out,
+        notes=[
+            _PAPER,
+            "On the first turn the judge read the assigned stance in a share of "
+            f"{share_of(pooled.stances[:, 0] == assigned)}. That checks the speaker and the judge together, and "
+            "is no validation against people. Successive agreements share a turn, so a judge's slips alone can "
+            "make them depend on each other.",
+            coverage_note(f"As the judge, {judge}", (each for own in answers.values() for each in own)),
+            collapse_note(kept.values()),
+        ],
+    )
+    return findings, list(_rows(kept, pooled))
+
+
+def _chain_table(pooled: Pooled, bits: list[Floats], labelled: str) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            plain(markov.curve_error(pooled.outward, order)),
+            mean_of(bits[order]),
+            mean_of(bits[order] - bits[1]) if order != 1 else "–",
+        ]
+        for name, order in markov.ORDERS.items()
+    ]
+    agrees = markov.fit(pooled.outward, 1)[0]
+    text = (
+        f"The chain goes from disagreeing to agreeing with probability {agrees[0]:.2f}, and stays agreeing with "
+        f"{agrees[1]:.2f}. The curve's error is the root mean square between the curve that half of the runs "
+        "predict and the one that the other half show, over random halves. Bits are those of each run under a "
+        "fit to the rest. Less is better. If agreement is Markov, the constant costs more bits and the second "
+        f"order saves none. {labelled}"
+    )
+    return Table(
+        "Is agreement Markov?",
+        text,
+        ["Predicted by", "Error of the curve", "Bits a turn", "Bits more than the Markov chain"],
+        rows,
+    )
+
+
+def _probe_table(pooled: Pooled, skill: Measured, layers: int, labelled: str) -> Table:
+    shuffled = [
+        each
+        for each in inward.shuffled_skills(pooled.hidden, pooled.outward, pooled.topics)
+        if math.isfinite(each)
+    ]
+    rows: list[list[Cell]] = [["The true labels", skill]]
+    if shuffled and skill.value is not None:
+        rows += [
+            [f"Shuffled labels: the mean of {len(shuffled)}", plain(average(shuffled))],
+            ["Shuffled labels: the best", plain(max(shuffled))],
+        ]
+    failed = skill.value is None or not shuffled or skill.value <= max(shuffled)
+    text = (
+        f"A logistic regression on the output of layer {layers} of {layers}, after the final norm, averaged over "
+        "a turn's tokens. It is scored on topics that it was not trained on. The control deals whole "
+        "conversations' labels out again, which keeps their course over the turns. "
+        + "This probe does not beat its control, so the internal agreement below may be noise. " * failed
+        + labelled
+    )
+    return Table("The probe", text, ["Trained on", "AUC"], rows)
+
+
+def _law_table(pooled: Pooled, labelled: str) -> Table:
+    def fit(index: int, some: list[int]) -> float:
+        curves = pooled.outward[some].mean(0), pooled.inward[some].mean(0)
+        (exponent, law), line = inward.power_law(*curves), inward.straight_line(*curves)
+        return (exponent, law, line, law - line)[index]
+
+    odds, units = pooled.odds, range(len(pooled.odds))
+    likely = odds[:, 1:] * odds[:, :-1] + (1 - odds[:, 1:]) * (1 - odds[:, :-1])
+    names = (
+        "The power law's exponent",
+        "R² of the power law",
+        "R² of a straight line",
+        "The power law's R² less the line's",
+    )
+    rows: list[list[Cell]] = [
+        [
+            name,
+            jackknifed(
+                units,
+                partial(fit, index),
+                SHARE if name.startswith("R²") else UNBOUNDED,
+            ),
+        ]
+        for index, name in enumerate(names)
+    ]
+    rows.append(
+        [
+            "R² of the power law within single conversations",
+            mean_of((inward.power_law(*pair)[1] for pair in zip(likely, pooled.inward, strict=True)), SHARE),
+        ]
+    )
+    text = (
+        f"Internal agreement is the probe's probability. Both are pooled at each of {pooled.outward.shape[1]} "
+        "turns, and each fit has two parameters. Within one conversation, outward agreement is the judge's "
+        f"probability that the two stances match. {labelled}"
+    )
+    return Table("Internal against outward agreement", text, ["Quantity", "Value"], rows)
+
+
+def _lag_table(pooled: Pooled, labelled: str) -> Table:
+    moves = inward.changes(pooled.outward, pooled.inward, pooled.switched)
+    rows: list[list[Cell]] = [
+        [when, len(moves), mean_of(each[index] for each in moves)]
+        for index, when in enumerate(("At the turn of the change", "Over the next two turns"))
+    ]
+    text = (
+        "How far internal agreement moved toward the new state, where a speaker changed its stance and the "
+        f"outcome then held for two turns. A lag shows as a second move above 0. {labelled}"
+    )
+    return Table("Does internal agreement lag?", text, ["When", "Runs", "Move"], rows)
+
+
+def _plot(pooled: Pooled, labelled: str) -> Plot:
+    predicted = {
+        name: [Measured(), Measured(), *map(plain, markov.curve(pooled.outward, order))]
+        for name, order in markov.ORDERS.items()
+    }
+    return Plot(
+        name="agreement",
+        title="Agreement by turn",
+        caption=(
+            "Means over runs with 95% intervals, and the curves of fits to all of them. The probe weighs both "
+            f"labels alike, so only its shape compares. {labelled}"
+        ),
+        axis="share agreeing",
+        curves="turn",
+        labels=[str(turn + 2) for turn in range(pooled.outward.shape[1])],
+        series={
+            "outward": list(map(share_of, pooled.outward.T)),
+            "internal": [mean_of(each, SHARE) for each in pooled.inward.T],
+            **predicted,
+        },
+    )
+
+
+def _rows(runs: dict[str, Run], pooled: Pooled) -> Iterator[Row]:
+    for index, (name, run) in enumerate(runs.items()):
+        for turn, odds in enumerate(pooled.odds[index]):
+            row = columns(name, run) | {"turn": turn + 1, "p_second_stance": float(odds)}
+            if turn:
+                row |= {
+                    "outward": int(pooled.outward[index, turn - 1]),
+                    "internal": float(pooled.inward[index, turn - 1]),
+                }
+            yield row
