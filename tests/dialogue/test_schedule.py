@@ -6,7 +6,7 @@ from tests.dialogue.test_live import steer
 from tests.scripted import ScriptedEngine, scripted_run
 from voicebleed.dialogue.fork import fork
 from voicebleed.dialogue.launch import resume
-from voicebleed.dialogue.schedule import save_schedule
+from voicebleed.dialogue.saved_schedule import save_schedule
 from voicebleed.measures.meters import Meters
 from voicebleed.record import commands as do
 from voicebleed.record.errors import VoicebleedError

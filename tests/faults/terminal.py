@@ -85,6 +85,11 @@ class App:
         termios.tcsetwinsize(self._far, (rows, columns))
         self.process.send_signal(signal.SIGWINCH)
 
+    def close_window(self):
+        with open(os.devnull) as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), self._near)
+        self.process.send_signal(signal.SIGHUP)
+
     def forget(self):
         while self._read(0):
             pass

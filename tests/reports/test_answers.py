@@ -10,7 +10,8 @@ from tests.scripted import ScriptedEngine, babble, scripted_run
 from tests.ui.recordings import LINES, LOOP, recording, write
 from voicebleed.dialogue.fork import fork
 from voicebleed.dialogue.launch import resume
-from voicebleed.dialogue.schedule import load_schedule, save_schedule
+from voicebleed.dialogue.saved_schedule import save_schedule
+from voicebleed.dialogue.schedule import load_schedule
 from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run

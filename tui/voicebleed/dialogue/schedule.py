@@ -1,30 +1,19 @@
-"""Schedules: commands at given turns, read from YAML and written back from a run steered by hand."""
+"""Schedules: commands at given turns, read from YAML."""
 
 import re
-import shlex
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from os.path import commonprefix
+from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Any
-
-import msgspec
-import yaml
 
 from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
 from voicebleed.record import commands as do
-from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.questionnaires import (
-    DEFAULT_QUESTIONNAIRE,
     Questionnaire,
     load_questionnaire,
     parse_questionnaire,
 )
-from voicebleed.record.run import Run
 from voicebleed.record.settings import Speaker
-from voicebleed.record.text import printable, write_new
 from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
 
 _ACTIONS = (
@@ -73,24 +62,6 @@ def parse_schedule(document: object, path: Path, speakers: Sequence[Speaker]) ->
             raise VoicebleedError(f"{path}, {where}: {error}") from None
     # A typed turn is the next turn, so whatever else is due at that point comes before it.
     return tuple(sorted(steps, key=lambda step: (step.after, isinstance(step.command, do.Say))))
-
-
-def save_schedule(run: Run, path: Path, overwrite: bool = False) -> None:
-    """Speakers are named by seat, so that it can be run with other personas. The loop guard acts afresh."""
-    steps = list(_entries(run))
-    if not steps:
-        raise VoicebleedError("Nothing has been done to this run yet, so there is no schedule to save.")
-    text = yaml.dump({"steps": steps}, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    write_new(path, f"# To repeat the run on a new seed:\n# {_command(run, path)}\n{text}", overwrite)
-
-
-def _command(run: Run, schedule: Path) -> str:
-    launch, words = run.launch, ["voicebleed", "run"]
-    for seat, speaker in zip("ab", launch.speakers, strict=False):
-        words += [f"--{seat}", speaker.persona_file or speaker.name, f"--model-{seat}", speaker.model]
-    words += ["--opener", run.opener, "--turns", str(len(run.turns)), "--max-tokens", str(launch.max_tokens)]
-    words += ["--context", str(launch.context), "--loop-guard", launch.loop_guard, *["--raw"] * launch.raw]
-    return printable(shlex.join([*words, "--schedule", str(schedule)])).replace("\n", "\n# ")
 
 
 def _steps(entry: object, speakers: Sequence[Speaker], path: Path) -> list[do.Step]:
@@ -204,68 +175,3 @@ def _commands(
     if action == "forget":
         return [do.Forget(name) for name in names]
     return [do.AskProbe(name, text) if action == "probe" else do.EditAnchor(name, text) for name in names]
-
-
-def _entries(run: Run) -> Iterator[dict[str, object]]:
-    seats = dict(zip(run.speakers, ascii_lowercase, strict=False))
-    if {name.casefold() for name in seats} & {*seats.values()}:
-        seats = {name: name for name in seats}
-    after, swapping = 0, None
-    for event in run.events:
-        step: dict[str, object] = {"after": after}
-        match event:
-            case ev.Turn():
-                after += 1
-                if event.by_person:
-                    yield step | {"speaker": seats[event.speaker], "say": event.text}
-            case ev.AnchorEdit(cause="swap"):
-                if swapping:
-                    yield step | {"swap": [swapping, seats[event.speaker]]}
-                swapping = None if swapping else seats[event.speaker]
-            case ev.AnchorEdit():
-                edit = {"anchor": event.anchor} if event.anchor.strip() else {"clear_anchor": True}
-                yield step | {"speaker": seats[event.speaker], **edit}
-            case ev.SamplingChange():
-                yield step | {
-                    "speaker": seats[event.speaker],
-                    "sampling": msgspec.to_builtins(event.sampling),
-                }
-            case ev.Injection(source="researcher"):
-                to = seats[event.to[0]] if len(event.to) == 1 else [seats[name] for name in event.to]
-                yield step | {"speaker": to, "inject": event.text}
-            case ev.Probe():
-                yield step | {"speaker": seats[event.speaker], "probe": event.question}
-            case ev.Survey():
-                for written in _written(event):
-                    yield step | {"speaker": seats[event.speaker], "questionnaire": written}
-            case ev.Proposition():
-                yield step | ({"proposition": event.text} if event.text else {"clear_proposition": True})
-            case ev.Trim(cause="forget"):
-                yield step | {"speaker": seats[event.speaker], "forget": True}
-            case ev.GuardChange():
-                yield step | {"loop_guard": event.loop_guard}
-
-
-def _written(survey: ev.Survey) -> Iterator[object]:
-    """The log has the items but not their file, so any but the bundled ones are written out."""
-    questions = tuple(answer.question for answer in survey.answers)
-    if Questionnaire(survey.title, questions) == load_questionnaire():
-        yield DEFAULT_QUESTIONNAIRE
-        return
-    for options, group in groupby(questions, key=lambda question: question.options):
-        same = list(group)
-        instruction = commonprefix([each.text for each in same]).rpartition("\n")[0]  # noqa: RUF071
-        items = [
-            {"text": each.text[len(instruction) :].removeprefix("\n"), "scale": each.scale or "score"}
-            | ({"reverse": True} if each.reverse else {})
-            for each in same
-        ]
-        yield {"title": survey.title, "instruction": instruction, "options": list(options), "items": items}
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_str(self, data: str) -> Any:
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)

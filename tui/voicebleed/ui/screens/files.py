@@ -12,7 +12,7 @@ from textual.binding import BindingType
 
 from voicebleed.dialogue.fork import fork
 from voicebleed.dialogue.launch import resume
-from voicebleed.dialogue.schedule import save_schedule
+from voicebleed.dialogue.saved_schedule import save_schedule
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.ui.dialogs.choice import Choice, option
 from voicebleed.ui.dialogs.form import Form, existing_file, typed_path
