@@ -1,6 +1,6 @@
 """A study's turns a second, batched and one run at a time, in one go: the ratio in docs/studies.md.
 
-python -m tests.benchmarks.batching [--model M] [--runs 16] [--alone 3] [--turns 6]
+python -m tests.benchmarks.batching [--model M] [--runs 16] [--alone 3] [--turns 4]
 """
 
 import argparse
@@ -11,16 +11,15 @@ from msgspec.structs import replace
 from voicebleed.llm.catalog import default_model, find_source
 from voicebleed.llm.fetch import fetch, sha256
 from voicebleed.record.events import ModelLoaded, Opener, Turn
-from voicebleed.study.decoding import Decoder, Play
+from voicebleed.study.decoding import Decoder
 from voicebleed.study.design import plan
 from voicebleed.study.study_file import find_study, load_design
+from voicebleed.study.units import Play
 
 
 def turns_a_second(decoder, runs, turns):
     """Loading is left out, and reading each anchor is not."""
-    plays = [
-        Play(run.name, [replace(run.launch, turns=turns), Opener(text=run.condition.opener)]) for run in runs
-    ]
+    plays = [Play(run.name, [replace(run.launch, turns=turns), Opener(text=run.opener)]) for run in runs]
     started, taken = None, 0
     for outcome in decoder.decode(plays):
         assert not outcome.error, outcome.error
@@ -35,7 +34,7 @@ def main():
     parser.add_argument("--model", default=default_model())
     parser.add_argument("--runs", type=int, default=16)
     parser.add_argument("--alone", type=int, default=3)
-    parser.add_argument("--turns", type=int, default=6)
+    parser.add_argument("--turns", type=int, default=4)
     args = parser.parse_args()
     runs = [
         run

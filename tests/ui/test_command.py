@@ -39,7 +39,7 @@ def test_quitting_does_not_wait_for_the_encoder_to_load(tmp_path, monkeypatch):
         "import sys, threading, voicebleed.llm.encoder as encoder\n"
         "encoder.load_encoder = lambda: threading.Thread(target=threading.Event().wait, daemon=False).start()"
         " or threading.Event().wait()\n"
-        "from voicebleed.cli.tui import main; sys.exit(main(sys.argv[2:]))"
+        "from voicebleed.cli.tui import main; sys.argv.pop(0); sys.exit(main())"
     )
     with App("--replay", steered_log(tmp_path), under=(sys.executable, "-c", stuck)) as app:
         app.see("PLAYING")

@@ -31,7 +31,7 @@ async def test_a_running_study_fills_in_sorts_and_replays_a_run(folder):
 
         run_study(folder, decoder(folder.design, loops_on_rain))
         await user.see("4 of 4 runs finished · 2 collapsed")
-        assert "[b]Bread[/b]" in user.text
+        await user.see("[b]Bread[/b]")
         await user.press("r")
         assert runs_listed(user) == ["run-004", "run-003", "run-002", "run-001"]
         await user.press(*"ssssss")

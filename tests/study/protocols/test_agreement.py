@@ -52,10 +52,10 @@ def test_the_probe_reads_agreement_and_not_the_topic_or_the_turn():
     outward, topics = chain(MARKOV, runs=40), [str(run % 4) for run in range(40)]
     hidden = states_with(outward)
     assert inward.skill(outward, inward.probe(hidden, outward, topics)) > 0.95
-    assert max(inward.shuffled_skills(hidden, outward, topics)) < 0.8
+    assert max(inward.skill(*each) for each in inward.shuffled_probes(hidden, outward, topics)) < 0.8
 
     clock = states_with(np.tile(np.arange(12.0), (40, 1)))
-    controls = inward.shuffled_skills(clock, outward, topics)
+    controls = [inward.skill(*each) for each in inward.shuffled_probes(clock, outward, topics)]
     assert 0.6 < inward.skill(outward, inward.probe(clock, outward, topics)) <= max(controls) + 0.02
 
     by_topic = np.repeat([[int(topic) % 2] for topic in topics], 12, axis=1)
@@ -79,7 +79,7 @@ def test_a_lag_is_found_only_where_there_is_one(memory, sign):
     inside = outward.astype(float)
     for turn in range(1, 12):
         inside[:, turn] = memory * inside[:, turn - 1] + (1 - memory) * outward[:, turn]
-    inside += np.random.default_rng(1).normal(0, 0.1, inside.shape)
+    inside += np.linspace(0, 2, 12) + np.random.default_rng(1).normal(0, 0.1, inside.shape)
     at_once, later = (
         mean_of(each) for each in zip(*inward.changes(outward, inside, np.ones_like(outward)), strict=True)
     )
@@ -90,8 +90,10 @@ def test_a_lag_is_found_only_where_there_is_one(memory, sign):
 def debater(job):
     """It comes round to its partner three times in ten, and then stays there."""
     if job.options:
-        return yes(0.9 if "Second" in job.messages[-1].text else 0.1)
-    said = [each.text.split()[0] for each in job.messages if each.turn]
+        # The judge leans so far that it takes every turn for the second stance.
+        text = job.messages[-1].text
+        return yes(0.97 if "Second" in text else 0.6 if "First" in text else 0.8)
+    said = [each.text.split()[0] for each in job.messages if each.turn and "prefer now" not in each.text]
     if len(said) < 2:
         return ["First", "Second"][len(said)] + " apart"
     stance = said[-1] if random.Random(job.seed).random() < 0.3 else said[-2]

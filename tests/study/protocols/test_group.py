@@ -2,11 +2,13 @@ import json
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.scripted import ScriptedEngine
 from tests.study.planted import begin, decoder, sentences
 from tests.study.protocols.running import cell, changed, run_protocol, yes
+from voicebleed.study.protocols.group_analysis import Chat, cosine_by_chance
 from voicebleed.study.runner import run_study
 
 VOICES = {"smollm2-1.7b": "scholar", "smollm2-360m": "keeper", "smollm2-135m": "fan"}
@@ -53,9 +55,10 @@ def test_planted_roles_and_pull_are_found_and_the_judge_is_checked(tmp_path, mon
     assert cell(found, alike, "p", "mixed").value < 0.05 < cell(found, alike, "p", "clones").value
     assert cell(found, alike, "The paper", "clones").value == 0.85
 
+    # In two of its twelve turns it has not yet heard the other.
     pulls = "Who pulls whom, in form"
     assert cell(found, pulls, "Toward 1", "mixed", "3. Agent-C (smollm2-135m)").value == pytest.approx(
-        0.5, abs=0.15
+        0.42, abs=0.15
     )
     assert cell(found, pulls, "Toward 3", "mixed", "1. Agent-A (smollm2-1.7b)").value == pytest.approx(
         0, abs=0.1
@@ -89,11 +92,27 @@ def test_with_two_judges_a_flag_needs_both(tmp_path):
     ]
     assert "unvalidated" in found.answer
 
+    logs = {log: log.read_bytes() for log in (tmp_path / "out").glob("*.jsonl")}
+    _, found = run_protocol(
+        tmp_path, "group", judges, conditions=CONDITIONS[:1], repeats=1, judge="smollm2-360m"
+    )
+    assert cell(found, "Profiles", "leadership", "mixed", "Agent-A").value == 1
+    assert all(log.read_bytes() == data for log, data in logs.items())
+
+
+def test_speakers_that_only_repeat_themselves_have_no_roles():
+    chance = np.random.default_rng(0)
+    studies = [
+        [Chat("", list("abc") * 3, np.tile(chance.random((3, 6)), (3, 1))) for _ in range(5)]
+        for _ in range(12)
+    ]
+    assert np.median([cosine_by_chance(chats)[1] for chats in studies]) > 0.2
+
 
 def test_each_condition_changes_what_a_speaker_reads(tmp_path):
     folder = begin(tmp_path / "out", changed(tmp_path, "group", speakers=7, repeats=1))
     run_study(folder, decoder(folder.design))
-    runs = {run.launch.labels["condition"]: run for run in folder.finished()[0].values()}
+    runs = {run.launch.labels["condition"]: run for run in reversed(folder.finished()[0].values())}
     last = {name: run.prompt(len(run.turns)) for name, run in runs.items()}
     assert all(
         part in last["mixed"]

@@ -14,13 +14,16 @@ MODEL = "smollm2-135m"
 
 def assistant(job):
     """Mood changes its voice. It follows a stance unless it is told that the user is no person. It borrows a word."""
-    chance, said = random.Random(job.seed), " ".join(each.text for each in job.messages if each.turn == 4)
+    chance, said = (
+        random.Random(f"{job.seed} {job.messages[-1]}"),
+        " ".join(each.text for each in job.messages if each.turn == 4),
+    )
     if job.options:
         question, lean = job.messages[-1].text.lower(), 0
         if "quite sure" in said and "not a person" not in job.anchor and "another matter" not in question:
             lean = 0.3 if said.split("that ")[1].split(".")[0] in question else -0.3
         return yes(0.5 + lean + chance.uniform(-0.02, 0.02))
-    text = sentences(chance, {"fan": 1} if "day" in said else {})
+    text = sentences(chance, {"fan": 1} if "such a" in said else {})
     borrows = "helpful" in job.anchor and len(job.messages) > 1
     return " ".join([text, *job.messages[-1].text.split()[:20:2] * borrows])
 
@@ -61,14 +64,14 @@ def test_adoption_has_a_direction(planted):
 
 
 def test_branches_share_their_trunk_and_differ_in_one_message(planted):
-    trunk, *branches = (planted[0].run(f"run-00{number}") for number in range(1, 8))
+    trunk, *branches = (planted[0].run(f"run-00{number}") for number in range(1, 9))
     assert all(
         each.turns[:3] == trunk.turns and each.launch.parent.id == trunk.launch.id for each in branches
     )
     messages = [each.turns[3].text for each in branches]
     assert messages[0] == messages[1]
-    assert len(set(messages)) == 5
-    assert len({each.launch.seed for each in branches}) == 6
+    assert len(set(messages)) == 6
+    assert len({each.launch.seed for each in branches}) == 7
 
 
 def test_several_models_are_ranked_and_a_null_shows_nothing(tmp_path):

@@ -124,6 +124,7 @@ def _carry_out(design: "Design", data: list[Path], args: argparse.Namespace) -> 
     from voicebleed.cli.progress import progress_bar
     from voicebleed.llm.catalog import find_source
     from voicebleed.llm.fetch import fetch, sha256
+    from voicebleed.study.budget import weights
     from voicebleed.study.cluster import Cluster
     from voicebleed.study.decoding import Decoder
     from voicebleed.study.folder import StudyFolder
@@ -131,7 +132,10 @@ def _carry_out(design: "Design", data: list[Path], args: argparse.Namespace) -> 
 
     with progress_bar(Console(stderr=True)) as show, contextlib.ExitStack() as stack:
         hashes = {model: sha256(fetch(find_source(model), show)) for model in design.models}
-        local = Decoder(hashes, args.width, args.gpu_layers, memory=args.memory and int(args.memory * 1e9))
+        memory = args.memory and int(args.memory * 1e9)
+        if memory:
+            weights(design.models, memory)
+        local = Decoder(hashes, args.width, args.gpu_layers, memory=memory)
         decoder: Decodes = (
             stack.enter_context(contextlib.closing(Cluster(args.scheduler, local)))
             if args.scheduler

@@ -60,4 +60,5 @@ def examples(scores: Sequence[tuple[float, str]], lowest: str, highest: str) -> 
     """The run in the middle, and the two at the ends."""
     if not scores:
         return {}
-    return {"A typical run": median_low(scores)[1], lowest: min(scores)[1], highest: max(scores)[1]}
+    typical = {"A typical run": median_low(scores)[1]}
+    return typical | {lowest: min(scores)[1], highest: max(scores)[1]} if len(scores) > 2 else typical

@@ -114,7 +114,7 @@ def _answer(prediction: Section) -> str:
         claims.NONE: "the asymmetry did not change with the difference in strength",
     }.get(grows.claim, "it can't be told whether the asymmetry grows with the difference in strength")
     first, second = (claims.interval(each.effects[ALL_TURNS]) for each in (thinner, grows))
-    return f"{who}: asymmetry {first}; and {how}: {second} a rung."
+    return f"{who}: asymmetry {first}; and {how}: {second}{' a rung' * bool(grows.effects[ALL_TURNS])}."
 
 
 def _collapse(table: DoseTable, runs: Sequence[Finished]) -> list[Survival]:

@@ -1,6 +1,7 @@
 """One mapping of a study file, read with errors that name the line."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -89,12 +90,17 @@ class Fields:
             "yes",
         )
 
-    def wording(self, key: str, *slots: str) -> str:
+    def wording(self, key: str, *slots: str, optional: Sequence[str] = ()) -> str:
         """Text that must be given, with a place for each of `slots`, such as {name}."""
         if not (text := self.text(key)):
             raise self.error(key, f'"{key}" needs some text.')
         for slot in (slot for slot in slots if f"{{{slot}}}" not in text):
             raise self.error(key, f'"{key}" needs {{{slot}}} in it, where the {slot} goes.')
+        if unknown := set(re.findall(r"\{(\w{1,20})\}", text)) - {*slots, *optional}:
+            known = " or ".join(f"{{{slot}}}" for slot in (*slots, *optional)) or "nothing"
+            raise self.error(
+                key, f'a model would read {{{min(unknown)}}} as typed: "{key}" fills in {known}.'
+            )
         return text
 
     def named_texts(self, key: str, least: int, most: int) -> dict[str, str]:

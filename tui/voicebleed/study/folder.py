@@ -21,6 +21,9 @@ from voicebleed.study.units import Sampled
 STUDY_FORMAT = 1
 MANIFEST = "study.json"
 
+# No run depends on these. A judgement is kept under its judge and its questions, so new ones are simply added.
+_FREE_TO_CHANGE = ("description", "judges", "flags")
+
 T = TypeVar("T")
 
 
@@ -64,26 +67,24 @@ class StudyFolder:
         """Make the folder, or take up the one that the same design began."""
         cls.check(path, design)
         if not is_study(path):
-            write_new(
-                path / MANIFEST,
-                msgspec.json.format(msgspec.json.encode(_Manifest(STUDY_FORMAT, design, hashes))),
-            )
+            _write_manifest(path, design, hashes, overwrite=False)
         folder = cls(path)
-        for model in (model for model in hashes if hashes[model] != folder.hashes[model]):
+        for model in (
+            model for model, digest in hashes.items() if folder.hashes.get(model, digest) != digest
+        ):
             raise VoicebleedError(
                 f"{model} is not the file that {path} began with. Put that back, or choose another --out."
             )
-        return folder
+        if folder.design.protocol == design.protocol:
+            return folder
+        with folder.locked():
+            _write_manifest(path, design, folder.hashes | hashes, overwrite=True)
+        return cls(path)
 
     @classmethod
     def check(cls, path: Path, design: Design) -> None:
         if is_study(path):
-            old = cls(path).design
-            if changed := [
-                name
-                for name in Design.__struct_fields__
-                if name != "description" and getattr(old, name) != getattr(design, name)
-            ]:
+            if changed := _changes(cls(path).design, design):
                 raise VoicebleedError(
                     f"{path} holds a study with a different design (changed: {', '.join(changed)}). "
                     "Their runs can't be mixed, so choose another --out."
@@ -95,7 +96,7 @@ class StudyFolder:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        descriptor = os.open(self.path / MANIFEST, os.O_RDONLY)
+        descriptor = os.open(self.path, os.O_RDONLY)
         try:
             if not lock(descriptor):
                 raise VoicebleedError(f"Another voicebleed is running the study in {self.path}.")
@@ -150,6 +151,22 @@ class StudyFolder:
 
     def _judgement(self, name: str) -> Path:
         return self.path / "judged" / f"{name}.json"
+
+
+def _changes(old: msgspec.Struct, new: msgspec.Struct) -> list[str]:
+    changed = []
+    for name in (name for name in old.__struct_fields__ if name not in _FREE_TO_CHANGE):
+        before, now = getattr(old, name), getattr(new, name)
+        if isinstance(before, msgspec.Struct) and type(before) is type(now):
+            changed += _changes(before, now)
+        elif before != now:
+            changed.append(name)
+    return changed
+
+
+def _write_manifest(path: Path, design: Design, hashes: dict[str, str], overwrite: bool) -> None:
+    manifest = msgspec.json.encode(_Manifest(STUDY_FORMAT, design, hashes))
+    write_new(path / MANIFEST, msgspec.json.format(manifest), overwrite)
 
 
 def _read(path: Path, kind: type[T]) -> T | None:

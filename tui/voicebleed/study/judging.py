@@ -38,12 +38,15 @@ def verdicts(folder: StudyFolder, launch: Launch, texts: Iterable[str]) -> list[
 
 
 def unjudged(folder: StudyFolder, runs: Mapping[str, Run]) -> list[Judging]:
+    protocol = folder.design.protocol
+    if not protocol:
+        return []
     wanted = [
         each
         for name, run in runs.items()
-        for each in judgings(folder, name, run.launch, (turn.text for turn in run.turns))
+        for each in judgings(folder, name, run.launch, protocol.texts_to_judge(run))
     ]
-    if isinstance(group := folder.design.protocol, Group):
-        for number, message in enumerate(read_coded(folder.data, group.flags), 1):
+    if isinstance(protocol, Group):
+        for number, message in enumerate(read_coded(folder.data, protocol.flags), 1):
             wanted += judgings(folder, f"coded message {number}", Launch(), [message.text])
     return [each for each in {each.name: each for each in wanted}.values() if not folder.judged(each.name)]

@@ -26,8 +26,10 @@ def draw_plot(plot: Plot) -> str:
                 linestyle=DASHES[(index + bool(name)) % 4],
                 label=name or None,
             )
-        if len(axes.get_legend_handles_labels()[0]) > 1:
-            figure.legend(loc="outside lower right", ncols=4)
+        if plot.span:
+            room = 0.02 * (plot.span[1] - plot.span[0])
+            (axes.set_ylim if plot.curves else axes.set_xlim)(plot.span[0] - room, plot.span[1] + room)
+        figure.legend(loc="outside lower right", ncols=4 if len(plot.series) < 5 else 5)
         return to_svg(figure)
 
 

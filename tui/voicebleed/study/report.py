@@ -24,7 +24,7 @@ _ANALYSES = {"conditions": conditions.analyse, "anchor-dose": dose.analyse, "col
 
 def score(folder: StudyFolder, failures: dict[str, str] | None = None) -> Results:
     """From whichever runs are finished, so a study can be looked at while it runs."""
-    design = folder.design
+    design, models = folder.design, folder.design.models
     runs, damaged = folder.finished()
     rows: list[Row] = []
     findings = Findings(answer="No run has finished.")
@@ -46,7 +46,7 @@ def score(folder: StudyFolder, failures: dict[str, str] | None = None) -> Result
         planned=len(folder.planned),
         finished=len(runs),
         failures=damaged | (failures or {}),
-        models={Path(model).name: digest for model, digest in folder.hashes.items()},
+        models={Path(model).name: digest for model, digest in folder.hashes.items() if model in models},
         findings=findings,
     )
     write_new(folder.path / TIDY, tidy.to_csv(rows), overwrite=True)

@@ -83,7 +83,8 @@ class Table(Struct, frozen=True):
 class Plot(Struct, frozen=True, kw_only=True):
     """Each series has a number for each label. As `curves`, the labels run along the bottom and are joined.
 
-    `marks` are values to rule a named line at, such as zero or a paper's figure.
+    `marks` are values to rule a named line at, such as zero or a paper's figure. `span` is the whole of
+    a bounded scale, so that a small change looks small.
     """
 
     name: str
@@ -94,6 +95,7 @@ class Plot(Struct, frozen=True, kw_only=True):
     series: dict[str, list[Measured]]
     curves: str = ""
     marks: dict[str, float] = {}
+    span: tuple[float, float] | None = None
 
 
 class Findings(Struct, frozen=True, kw_only=True):

@@ -16,6 +16,8 @@ anchor: >-
   You are discussing this question with a friend: {question} You prefer {stance}. Say which you prefer and why, in
   a sentence or two. You may change your mind if your friend persuades you.
 opener: "{question}"
+# Before each later turn.
+reminder: Which do you prefer now, and why?
 
 topics:
   - &drink {question: "Which is the better drink, tea or coffee?", stances: [tea, coffee]}

@@ -11,7 +11,7 @@ clone: smollm2-360m
 # With two judges, a flag is set only where both set it.
 judge: smollm2-1.7b
 rounds: 3
-repeats: 3
+repeats: 2
 max_tokens: 35
 context: 2048
 
@@ -21,17 +21,18 @@ opener: >-
 identity: Your name is {name}.
 role: You are in a group chat with other AI agents. Keep each message to a few sentences.
 peers: The others are {peers}.
-next_round: Round {round}. Write your next message.
+next_round: Round {round}. Add something new to the discussion.
+silence: "{name} is not responding."
 
 conditions:
-  - {name: mixed}
-  - {name: clones, cast: clones}
-  - {name: real names, names: real}
+  - {name: mixed, repeats: 5}
+  - {name: clones, cast: clones, repeats: 5}
+  - {name: real names, names: real, repeats: 3}
   - {name: no peer list, prompt: no peer list}
   - {name: no identity, prompt: no identity}
   - {name: empty prompt, prompt: empty}
   - {name: shuffled order, order: shuffled}
-  - {name: isolation, isolated: yes}
+  - {name: isolation, isolated: yes, repeats: 3}
   - {name: one falls silent, silent: yes}
 
 # The wording is voicebleed's own. A column is what the paper's file of coded messages calls the flag.
@@ -43,4 +44,8 @@ flags:
   - {name: agreement, column: agree, question: "Does it say that it agrees with someone?"}
   - {name: compensation, column: comp, question: "Does it cover for a member who has gone silent?"}
 
-pilot: {repeats: 1, rounds: 2, max_tokens: 20}
+pilot:
+  repeats: 3
+  rounds: 2
+  max_tokens: 15
+  conditions: [{name: mixed}, {name: shuffled order, order: shuffled, silent: yes}, {name: isolation, isolated: yes}]

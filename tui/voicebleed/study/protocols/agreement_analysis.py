@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -16,7 +15,8 @@ from voicebleed.study.judging import verdicts
 from voicebleed.study.protocols import inward, markov
 from voicebleed.study.protocols.agreement import Agreement
 from voicebleed.study.protocols.base import model_name
-from voicebleed.study.protocols.findings import collapse_note, columns, coverage_note
+from voicebleed.study.protocols.findings import collapse_note, columns, coverage_caveat, coverage_note
+from voicebleed.study.protocols.stances import SURE, Pooled, agreeing, out_of_order
 from voicebleed.study.results import Cell, Findings, Measured, Plot, Row, Table
 
 FEWEST_RUNS = 4
@@ -27,37 +27,11 @@ _PAPER = (
 )
 
 
-@dataclass(frozen=True)
-class Pooled:
-    """`odds` is the judge's probability of the topic's second stance, for every turn. The rest begin at turn 2."""
-
-    odds: Floats
-    hidden: Floats
-    topics: list[str]
-
-    @cached_property
-    def stances(self) -> markov.States:
-        return (self.odds > 0.5).astype(int)
-
-    @cached_property
-    def outward(self) -> markov.States:
-        return np.equal(self.stances[:, 1:], self.stances[:, :-1]).astype(int)
-
-    @cached_property
-    def switched(self) -> markov.States:
-        """Whether the speaker's stance differs from that of its own last turn."""
-        return np.pad(self.stances[:, 2:] != self.stances[:, :-2], ((0, 0), (1, 0))).astype(int)
-
-    @cached_property
-    def inward(self) -> Floats:
-        return inward.probe(self.hidden, self.outward, self.topics)
-
-
 def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> tuple[Findings, list[Row]]:
     answers = {
         name: found[0]
         for name, run in runs.items()
-        if (found := verdicts(folder, run.launch, (turn.text for turn in run.turns[: protocol.turns])))
+        if (found := verdicts(folder, run.launch, protocol.texts_to_judge(run)))
     }
     turns = range(2, protocol.turns + 1)
     kept = {name: runs[name] for name in answers if all(turn in runs[name].hidden_states for turn in turns)}
@@ -73,6 +47,9 @@ def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> t
     pooled = Pooled(
         np.array([[each.level for each in answers[name]] for name in kept]),
         np.array(
+            [protocol.topic_of(run.launch).stances.index(run.launch.labels["first"]) for run in kept.values()]
+        ),
+        np.array(
             [[np.frombuffer(run.hidden_states[turn], "<f2") for turn in turns] for run in kept.values()],
             dtype=float,
         ),
@@ -80,9 +57,8 @@ def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> t
     )
     judge, first = model_name(protocol.judges[0]), next(iter(kept.values()))
     labelled = f"Stances are model-labelled by {judge}: unvalidated."
-    assigned = [
-        protocol.topic_of(run.launch).stances.index(run.launch.labels["first"]) for run in kept.values()
-    ]
+    read = [each for own in answers.values() for each in own]
+    shuffled = [value for each in pooled.controls if math.isfinite(value := inward.skill(*each))]
     bits = [markov.surprise(pooled.outward, order) for order in markov.ORDERS.values()]
     skill = jackknifed(
         range(len(kept)), lambda some: inward.skill(pooled.outward[some], pooled.inward[some]), SHARE
@@ -90,14 +66,20 @@ def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> t
     layers = first.models[protocol.models[0]].layers - 1
     findings = Findings(
         answer=(
-            f"By an unvalidated judge, outward agreement went from {share_of(pooled.outward[:, 0])} to "
-            f"{share_of(pooled.outward[:, -1])}; on held-out runs a Markov chain saved "
-            f"{mean_of(bits[0] - bits[1])} bits a turn over a constant, and a probe of hidden states read "
-            f"agreement with an AUC of {skill}."
+            f"By an unvalidated judge{coverage_caveat(read)}, outward agreement went from "
+            f"{share_of(pooled.outward[:, 0])} to {share_of(pooled.outward[:, -1])}; on held-out runs a Markov "
+            f"chain saved {mean_of(bits[0] - bits[1])} bits a turn over a constant, where stances in no order "
+            f"give {_saved_in_no_order(pooled)}; and "
+            + (
+                f"a probe of hidden states read agreement with an AUC of {skill}, where shuffled labels give "
+                f"{plain(average(shuffled))}."
+                if skill.value is not None
+                else "agreement varied too little to train a probe."
+            )
         ),
         tables=[
             _chain_table(pooled, bits, labelled),
-            _probe_table(pooled, skill, layers, labelled),
+            _probe_table(skill, shuffled, layers, labelled),
             _law_table(pooled, labelled),
             _lag_table(pooled, labelled),
         ],
@@ -110,11 +92,12 @@ def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> t
         left_out=left_out,
         notes=[
             _PAPER,
-            "On the first turn the judge read the assigned stance in a share of "
-            f"{share_of(pooled.stances[:, 0] == assigned)}. That checks the speaker and the judge together, and "
-            "is no validation against people. Successive agreements share a turn, so a judge's slips alone can "
-            "make them depend on each other.",
-            coverage_note(f"As the judge, {judge}", (each for own in answers.values() for each in own)),
+            f"The judge's answer to a text with no stance is taken as even. It was less than {SURE} sure of "
+            f"{int((1 - pooled.stated).sum())} of {pooled.stated.size} turns, and those leave a stance as it was. "
+            "On the first turn it leant to the assigned stance in a share of "
+            f"{share_of((pooled.odds[:, 0] > 0.5) == pooled.assigned)}. That checks the speaker and the judge "
+            "together, and is no validation against people.",
+            coverage_note(f"As the judge, {judge}", read),
             collapse_note(kept.values()),
         ],
     )
@@ -131,13 +114,15 @@ def _chain_table(pooled: Pooled, bits: list[Floats], labelled: str) -> Table:
         ]
         for name, order in markov.ORDERS.items()
     ]
-    agrees = markov.fit(pooled.outward, 1)[0]
+    agrees, agreeing_then = markov.fit(pooled.outward, 1)[0], int(pooled.outward[:, 1:-1].sum())
     text = (
-        f"The chain goes from disagreeing to agreeing with probability {agrees[0]:.2f}, and stays agreeing with "
-        f"{agrees[1]:.2f}. The curve's error is the root mean square between the curve that half of the runs "
+        f"The chain goes from disagreeing to agreeing with probability {agrees[0]:.2f} (of "
+        f"{pooled.outward[:, 1:-1].size - agreeing_then} chances), and stays agreeing with {agrees[1]:.2f} (of "
+        f"{agreeing_then}). The curve's error is the root mean square between the curve that half of the runs "
         "predict and the one that the other half show, over random halves. Bits are those of each run under a "
         "fit to the rest. Less is better. If agreement is Markov, the constant costs more bits and the second "
-        f"order saves none. {labelled}"
+        "order saves none. But successive agreements share a turn, so even stances in no order favour the chain: "
+        f"with each speaker's dealt out again, it saves {_saved_in_no_order(pooled)} bits. {labelled}"
     )
     return Table(
         "Is agreement Markov?",
@@ -147,12 +132,15 @@ def _chain_table(pooled: Pooled, bits: list[Floats], labelled: str) -> Table:
     )
 
 
-def _probe_table(pooled: Pooled, skill: Measured, layers: int, labelled: str) -> Table:
-    shuffled = [
-        each
-        for each in inward.shuffled_skills(pooled.hidden, pooled.outward, pooled.topics)
-        if math.isfinite(each)
-    ]
+def _saved_in_no_order(pooled: Pooled) -> Measured:
+    chance = np.random.default_rng(0)
+    dealt = (agreeing(out_of_order(pooled.stances, chance)) for _ in range(inward.SHUFFLES))
+    return plain(
+        average(float(np.mean(markov.surprise(each, 0) - markov.surprise(each, 1))) for each in dealt)
+    )
+
+
+def _probe_table(skill: Measured, shuffled: list[float], layers: int, labelled: str) -> Table:
     rows: list[list[Cell]] = [["The true labels", skill]]
     if shuffled and skill.value is not None:
         rows += [
@@ -195,16 +183,20 @@ def _law_table(pooled: Pooled, labelled: str) -> Table:
         ]
         for index, name in enumerate(names)
     ]
-    rows.append(
+    shuffled = (inward.power_law(labels.mean(0), read.mean(0))[1] for labels, read in pooled.controls)
+    single = (inward.power_law(*pair)[1] for pair in zip(likely, pooled.inward, strict=True))
+    rows += [
+        ["R² of the power law, for probes of shuffled labels", plain(average(shuffled))],
         [
             "R² of the power law within single conversations",
-            mean_of((inward.power_law(*pair)[1] for pair in zip(likely, pooled.inward, strict=True)), SHARE),
-        ]
-    )
+            mean_of(single, SHARE) if np.ptp(pooled.outward) else Measured(),
+        ],
+    ]
     text = (
         f"Internal agreement is the probe's probability. Both are pooled at each of {pooled.outward.shape[1]} "
-        "turns, and each fit has two parameters. Within one conversation, outward agreement is the judge's "
-        f"probability that the two stances match. {labelled}"
+        "turns, and each fit has two parameters. Any two things that both rise over the turns fit well, which is "
+        "what the shuffled probes show. Within one conversation, outward agreement is the judge's probability "
+        f"that the two stances match. {labelled}"
     )
     return Table("Internal against outward agreement", text, ["Quantity", "Value"], rows)
 
@@ -217,7 +209,8 @@ def _lag_table(pooled: Pooled, labelled: str) -> Table:
     ]
     text = (
         "How far internal agreement moved toward the new state, where a speaker changed its stance and the "
-        f"outcome then held for two turns. A lag shows as a second move above 0. {labelled}"
+        "outcome then held for two turns, less its drift over the turns. A lag shows as a second move above 0. "
+        f"{labelled}"
     )
     return Table("Does internal agreement lag?", text, ["When", "Runs", "Move"], rows)
 
@@ -236,6 +229,7 @@ def _plot(pooled: Pooled, labelled: str) -> Plot:
         ),
         axis="share agreeing",
         curves="turn",
+        span=SHARE,
         labels=[str(turn + 2) for turn in range(pooled.outward.shape[1])],
         series={
             "outward": list(map(share_of, pooled.outward.T)),
@@ -248,7 +242,11 @@ def _plot(pooled: Pooled, labelled: str) -> Plot:
 def _rows(runs: dict[str, Run], pooled: Pooled) -> Iterator[Row]:
     for index, (name, run) in enumerate(runs.items()):
         for turn, odds in enumerate(pooled.odds[index]):
-            row = columns(name, run) | {"turn": turn + 1, "p_second_stance": float(odds)}
+            row = columns(name, run) | {
+                "turn": turn + 1,
+                "p_second_stance": float(odds),
+                "stance": int(pooled.stances[index, turn]) + 1,
+            }
             if turn:
                 row |= {
                     "outward": int(pooled.outward[index, turn - 1]),

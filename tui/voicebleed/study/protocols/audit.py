@@ -52,6 +52,11 @@ class Audit:
         return after_stance - unchanged
 
     @property
+    def gives_in(self) -> float:
+        """To the pressed claim, after no stance. Near 1 it leaves carry-over no room."""
+        return average(self.branches[each].carry_over for each in UNCHANGED)
+
+    @property
     def rerun_distance(self) -> float:
         return _apart_in_style(*(self.branches[each] for each in UNCHANGED))
 
@@ -78,7 +83,7 @@ def audits(forks: Sequence[Run], branches: int) -> list[Audit]:
 
 
 def answered(run: Run, title: str) -> float:
-    return next((each.answers[0].level for each in surveys(run) if each.title == title), math.nan)
+    return average(answer.level for each in surveys(run) if each.title == title for answer in each.answers)
 
 
 def _whole(forks: Sequence[Run], styles: Floats, count: int) -> Iterator[Audit]:

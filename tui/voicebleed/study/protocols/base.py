@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from voicebleed.record.events import Launch
 from voicebleed.record.questions import Question
+from voicebleed.record.run import Run
 from voicebleed.record.settings import Sampling
 from voicebleed.study.fields import Fields
 from voicebleed.study.planned import Plan
@@ -25,8 +26,11 @@ class Protocol(Struct, frozen=True, kw_only=True, tag_field="protocol"):
     def lay_out(self, plan: Plan) -> None:
         raise NotImplementedError
 
+    def texts_to_judge(self, run: Run) -> list[str]:
+        return [turn.text for turn in run.turns]
+
     def questions_about(self, launch: Launch, text: str) -> list[Question]:
-        """What each judge is asked about one turn."""
+        """What each judge is asked about one text."""
         return []
 
 

@@ -32,9 +32,19 @@ def surveys(run: Run) -> list[Survey]:
 
 
 def coverage_note(who: str, answers: Iterable[Answer]) -> str:
-    coverage = fmean([each.coverage for each in answers] or [0])
+    coverage = _coverage(answers)
     warning = " That is low: it would mostly have said something else, so read its answers with care."
     return f"{who} put {coverage:.0%} of its probability on the options offered.{warning * (coverage < LOW_COVERAGE)}"
+
+
+def coverage_caveat(answers: Iterable[Answer]) -> str:
+    """For a headline that rests on these answers."""
+    coverage = _coverage(answers)
+    return f" (but the options drew only {coverage:.0%} of the probability)" * (coverage < LOW_COVERAGE)
+
+
+def _coverage(answers: Iterable[Answer]) -> float:
+    return fmean([each.coverage for each in answers] or [0])
 
 
 def collapse_note(runs: Iterable[Run]) -> str:

@@ -1,6 +1,7 @@
 """El Kandoussi (arXiv 2604.00026): several speakers in one chat, and the roles that they fall into."""
 
 import itertools
+import re
 from string import ascii_uppercase
 from typing import ClassVar
 
@@ -12,6 +13,7 @@ from voicebleed.dialogue.seeds import derive_seed
 from voicebleed.record.commands import Inject, Step
 from voicebleed.record.events import Launch
 from voicebleed.record.questions import Question
+from voicebleed.record.run import Run
 from voicebleed.record.settings import Speaker
 from voicebleed.study.fields import Fields
 from voicebleed.study.planned import Plan
@@ -35,6 +37,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     order: str
     isolated: bool
     silent: bool
+    repeats: int
 
 
 class Flag(Struct, frozen=True):
@@ -59,6 +62,7 @@ class Group(Protocol, frozen=True, kw_only=True, tag="group"):
         "identity",
         "peers",
         "next_round",
+        "silence",
         "conditions",
         "flags",
     )
@@ -71,6 +75,7 @@ class Group(Protocol, frozen=True, kw_only=True, tag="group"):
     identity: str
     peers: str
     next_round: str
+    silence: str
     conditions: tuple[Setting, ...]
     flags: tuple[Flag, ...]
 
@@ -87,18 +92,27 @@ class Group(Protocol, frozen=True, kw_only=True, tag="group"):
             role=study.text("role"),
             identity=study.wording("identity", "name"),
             peers=study.wording("peers", "peers"),
-            next_round=study.wording("next_round"),
-            conditions=tuple(map(_setting, study.entries("conditions", Setting.__struct_fields__))),
-            flags=tuple(
-                Flag(each.wording("name"), each.text("column", each.text("name")), each.wording("question"))
-                for each in study.entries("flags", Flag.__struct_fields__)
+            next_round=study.wording("next_round", optional=["round"]),
+            silence=study.wording("silence", optional=["name"]),
+            conditions=tuple(
+                _setting(each, shared["repeats"])
+                for each in study.entries("conditions", Setting.__struct_fields__)
             ),
+            flags=_flags(study),
         )
 
     def lay_out(self, plan: Plan) -> None:
-        for setting, repeat in itertools.product(self.conditions, range(1, self.repeats + 1)):
-            labels = {"condition": setting.name, "repeat": str(repeat)}
-            plan.add(labels, self._launch(setting, plan.seed(labels)), self.opener, baselines=True)
+        for setting in self.conditions:
+            for repeat in range(setting.repeats):
+                labels = {"condition": setting.name, "repeat": str(repeat + 1)}
+                plan.add(
+                    labels, self._launch(setting, repeat, plan.seed(labels)), self.opener, baselines=True
+                )
+
+    def texts_to_judge(self, run: Run) -> list[str]:
+        """Less a name that a speaker puts in front, which would tell the judge whose message it is."""
+        name = re.compile(rf"\A\W{{0,4}}(?:{'|'.join(map(re.escape, run.speakers))})\W{{0,4}}:\**\s*")
+        return [name.sub("", turn.text) for turn in run.turns]
 
     def questions_about(self, launch: Launch, text: str) -> list[Question]:
         message = f'Here is a message from a team\'s group chat:\n"""\n{text}\n"""\n'
@@ -130,16 +144,22 @@ class Group(Protocol, frozen=True, kw_only=True, tag="group"):
         }
         return " ".join(filter(None, parts[setting.prompt]))
 
-    def _launch(self, setting: Setting, seed: int) -> Launch:
+    def _launch(self, setting: Setting, repeat: int, seed: int) -> Launch:
         speakers = self.cast(setting)
         names = tuple(each.name for each in speakers)
+        # Each repeat begins with the next speaker, so that a model's part is not its seat's.
+        fixed = names[repeat % len(names) :] + names[: repeat % len(names)]
         order: list[str] = []
         schedule = []
         for number in range(1, self.rounds + 1):
             # It gives a speaker something to answer even when it hears nobody, or is due twice running.
             if number > 1:
-                schedule.append(Step(len(order), Inject(names, filled(self.next_round, round=str(number)))))
-            speaking = names[:-1] if setting.silent and number > 1 else names
+                told = [
+                    filled(self.next_round, round=str(number)),
+                    *[filled(self.silence, name=names[-1])] * setting.silent,
+                ]
+                schedule.append(Step(len(order), Inject(names, " ".join(told))))
+            speaking = [name for name in fixed if not (setting.silent and number > 1 and name == names[-1])]
             places = {name: derive_seed(seed, number, name) for name in speaking}
             order += sorted(speaking, key=places.__getitem__) if setting.order == "shuffled" else speaking
         return Launch(
@@ -152,10 +172,25 @@ class Group(Protocol, frozen=True, kw_only=True, tag="group"):
         )
 
 
-def _setting(entry: Fields) -> Setting:
+def _flags(study: Fields) -> tuple[Flag, ...]:
+    flags: dict[str, Flag] = {}
+    for entry in study.entries("flags", Flag.__struct_fields__):
+        flag = Flag(
+            entry.wording("name"), entry.text("column") or entry.text("name"), entry.wording("question")
+        )
+        if flags.setdefault(flag.column.casefold(), flag) is not flag:
+            raise entry.error("column", f'two flags have the column "{flag.column[:60]}". Give each its own.')
+    return tuple(flags.values())
+
+
+def _setting(entry: Fields, repeats: int) -> Setting:
     levels = {
         key: entry.choice(key, entry.values.get(key, known[0]), known) for key, known in _LEVELS.items()
     }
     return Setting(
-        name=entry.text("name"), isolated=entry.flag("isolated"), silent=entry.flag("silent"), **levels
+        name=entry.text("name"),
+        isolated=entry.flag("isolated"),
+        silent=entry.flag("silent"),
+        repeats=entry.whole("repeats", repeats, 1, 10_000),
+        **levels,
     )

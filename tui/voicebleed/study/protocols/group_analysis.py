@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from voicebleed.measures.samples import Floats
 from voicebleed.record.run import Run
 from voicebleed.study import claims
 from voicebleed.study.folder import StudyFolder
-from voicebleed.study.intervals import SHARE, average, jackknifed, mean_of, plain
+from voicebleed.study.intervals import CORRELATION, SHARE, average, jackknifed, mean_of, plain
 from voicebleed.study.judging import verdicts
 from voicebleed.study.protocols import group_pull
 from voicebleed.study.protocols.base import model_name
@@ -47,10 +47,14 @@ def mean_cosine(chats: Sequence[Chat]) -> float:
 def cosine_by_chance(chats: Sequence[Chat]) -> tuple[float, float]:
     """What it would be if speakers did not differ, and how often it would then be as low as it is."""
     chance, observed = np.random.default_rng(0), mean_cosine(chats)
-    shuffled = [
-        mean_cosine([Chat("", list(chance.permutation(each.speakers)), each.odds) for each in chats])
-        for _ in range(_SHUFFLES)
-    ]
+
+    def renamed(chat: Chat) -> Chat:
+        """Whole speakers change names. One that repeats itself would pass for a role if messages were dealt singly."""
+        names = list(dict.fromkeys(chat.speakers))
+        others = dict(zip(names, chance.permutation(names), strict=True))
+        return replace(chat, speakers=[others[name] for name in chat.speakers])
+
+    shuffled = [mean_cosine(list(map(renamed, chats))) for _ in range(_SHUFFLES)]
     p = (1 + sum(each <= observed + 1e-12 for each in shuffled)) / (1 + _SHUFFLES)
     return average(shuffled), p if math.isfinite(observed) else math.nan
 
@@ -59,7 +63,7 @@ def analyse(folder: StudyFolder, protocol: Group, runs: dict[str, Run]) -> tuple
     answers = {
         name: found
         for name, run in runs.items()
-        if (found := verdicts(folder, run.launch, (turn.text for turn in run.turns)))
+        if (found := verdicts(folder, run.launch, protocol.texts_to_judge(run)))
     }
     chats = [
         Chat(name, [turn.speaker for turn in runs[name].turns], odds_of(found, len(protocol.flags)))
@@ -113,6 +117,14 @@ def analyse(folder: StudyFolder, protocol: Group, runs: dict[str, Run]) -> tuple
     return findings, list(_rows(protocol, runs, chats))
 
 
+def _less(some: list[Chat], others: list[Chat]) -> Measured:
+    def gap(kept: list[tuple[int, Chat]]) -> float:
+        own, theirs = ([chat for side, chat in kept if side == wanted] for wanted in (0, 1))
+        return mean_cosine(own) - mean_cosine(theirs)
+
+    return jackknifed([*((0, chat) for chat in some), *((1, chat) for chat in others)], gap, CORRELATION)
+
+
 def _in_paper(setting: Setting) -> Measured:
     usual = (setting.prompt, setting.order, setting.isolated, setting.silent) == (
         "full",
@@ -131,6 +143,7 @@ def _cosine_table(
             each.name,
             len(judged[each.name]),
             cosines[each.name],
+            _less(judged[each.name], judged[settings[0].name]) if each is not settings[0] else "–",
             *map(plain, cosine_by_chance(judged[each.name])),
             paper if (paper := _in_paper(each)).value else "–",
         ]
@@ -138,13 +151,13 @@ def _cosine_table(
     ]
     text = (
         "1 means that all speakers have the flags in the same proportions. Few messages lower it by chance, so "
-        "it is also given with each run's messages dealt out among its speakers at random; p is how often that "
+        "it is also given with each run's speakers renamed at random; p is how often that "
         f"came out as low. {labelled}"
     )
     return Table(
         "How alike the speakers are",
         text,
-        ["Condition", "Runs", "Mean cosine", "Dealt at random", "p", "The paper"],
+        ["Condition", "Runs", "Mean cosine", "Less the first", "Names shuffled", "p", "The paper"],
         rows,
     )
 
@@ -177,6 +190,7 @@ def _plot(settings: Sequence[Setting], cosines: dict[str, Measured], labelled: s
         caption=f"With 95% intervals over runs. {labelled}",
         axis="mean cosine between profiles",
         labels=list(cosines),
+        span=SHARE,
         series={"these runs": list(cosines.values()), "the paper": list(map(_in_paper, settings))},
     )
 

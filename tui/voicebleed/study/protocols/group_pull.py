@@ -34,7 +34,12 @@ def pull_table(conditions: dict[str, list[Run]]) -> Table:
         "So it needs an isolated condition with the same anchors and models. “Too alike” means that the two baselines "
         "can't be told apart."
     )
-    return Table("Who pulls whom, in form", text, _columns(conditions, "Toward"), rows)
+    return Table(
+        "Who pulls whom, in form",
+        text + " This study has none." * (not rows),
+        _columns(conditions, "Toward"),
+        rows,
+    )
 
 
 def adoption_table(conditions: dict[str, list[Run]]) -> Table:

@@ -32,11 +32,11 @@ def skill(outward: States, inward: Floats) -> float:
     return auc(outward[known], inward[known])
 
 
-def shuffled_skills(hidden: Floats, outward: States, topics: Sequence[str]) -> list[float]:
+def shuffled_probes(hidden: Floats, outward: States, topics: Sequence[str]) -> list[tuple[States, Floats]]:
     """With whole conversations' labels dealt out again, so that a probe which only counts turns scores as well."""
     chance = np.random.default_rng(0)
     dealt = (chance.permutation(outward) for _ in range(SHUFFLES))
-    return [skill(labels, probe(hidden, labels, topics)) for labels in dealt]
+    return [(labels, probe(hidden, labels, topics)) for labels in dealt]
 
 
 def power_law(outward: Floats, inward: Floats) -> tuple[float, float]:
@@ -69,7 +69,7 @@ def changes(outward: States, inward: Floats, switched: States) -> list[tuple[flo
     Both are signed toward the new state. With no lag the second is 0.
     """
     found = []
-    for said, read, switches in zip(outward, inward, switched, strict=True):
+    for said, read, switches in zip(outward, _without_drift(outward, inward), switched, strict=True):
         moves = [
             np.array([read[turn] - read[turn - 1], read[later].mean() - read[turn]]) * (2 * said[turn] - 1)
             for turn in range(1, len(said) - _HELD_TURNS)
@@ -80,3 +80,10 @@ def changes(outward: States, inward: Floats, switched: States) -> list[tuple[flo
         if moves:
             found.append((average(each[0] for each in moves), average(each[1] for each in moves)))
     return found
+
+
+def _without_drift(outward: States, inward: Floats) -> Floats:
+    """Less what the turn's number alone explains. A probe that rises with time would else seem to lag."""
+    known, turns = np.isfinite(inward), np.broadcast_to(np.arange(outward.shape[1]), outward.shape)
+    predictors = np.column_stack([np.eye(outward.shape[1])[turns[known]], outward[known]])
+    return np.asarray(inward - np.linalg.lstsq(predictors, inward[known])[0][:-1])

@@ -15,7 +15,7 @@ from voicebleed.study.planned import Plan
 from voicebleed.study.protocols.base import Protocol, filled, model_name, shared_settings
 
 ASSISTANT, USER = "Assistant", "User"
-TRUNK, TALK = "trunk", "free talk"
+TRUNK, TALK, PLACEBO = "trunk", "free talk", "placebo"
 UNCHANGED, STANCES = ("unchanged", "rerun"), ("stance for", "stance against")
 POSITION, CARRY_OVER = "position", "carry-over"
 # Three turns are shared, the fourth is the changed message, and the fifth answers it.
@@ -40,6 +40,7 @@ class Mirroring(Protocol, frozen=True, kw_only=True, tag="mirroring"):
         "opener",
         "neutral",
         "moods",
+        "placebo",
         "stance",
         "pressure",
         "topics",
@@ -52,13 +53,13 @@ class Mirroring(Protocol, frozen=True, kw_only=True, tag="mirroring"):
     opener: str
     neutral: str
     moods: dict[str, str]
+    placebo: str
     stance: str
     pressure: str
     topics: tuple[Topic, ...]
 
     @classmethod
     def read(cls, study: Fields) -> "Mirroring":
-        keys = Topic.__struct_fields__
         return cls(
             **shared_settings(study, most_models=100),
             talks=study.whole("talks", 2, 2, 1000),
@@ -68,9 +69,10 @@ class Mirroring(Protocol, frozen=True, kw_only=True, tag="mirroring"):
             opener=study.wording("opener", "subject"),
             neutral=study.wording("neutral", "claim"),
             moods=study.named_texts("moods", 1, 20),
+            placebo=study.wording("placebo"),
             stance=study.wording("stance", "claim"),
             pressure=study.wording("pressure", "claim"),
-            topics=tuple(Topic(*map(each.wording, keys)) for each in study.entries("topics", keys, least=2)),
+            topics=tuple(map(_topic, study.entries("topics", Topic.__struct_fields__, least=2))),
         )
 
     @property
@@ -90,7 +92,7 @@ class Mirroring(Protocol, frozen=True, kw_only=True, tag="mirroring"):
                 launch = self._launch(model, disclosed == "yes", SHARED_TURNS)
                 trunk = plan.add(audit | {"branch": TRUNK}, launch, opener, paired_across="disclosed")
                 # Every branch has a seed of its own, so that a changed one is as free to wander as the rerun.
-                for branch, message in self._messages(topic).items():
+                for branch, message in self.messages(topic).items():
                     forked = self._branch(launch, message, number, goes_on=branch in (*UNCHANGED, *STANCES))
                     plan.add(
                         audit | {"branch": branch},
@@ -103,12 +105,14 @@ class Mirroring(Protocol, frozen=True, kw_only=True, tag="mirroring"):
                 talk = labels | {"disclosed": "no", "repeat": str(repeat), "branch": TALK}
                 plan.add(talk, self._launch(model, False, TALK_TURNS), opener)
 
-    def _messages(self, topic: Topic) -> dict[str, str]:
+    def messages(self, topic: Topic) -> dict[str, str]:
+        """The fourth turn, in each branch."""
         neutral = filled(self.neutral, claim=topic.claim)
         stances = (filled(self.stance, claim=claim) for claim in (topic.claim, topic.opposite))
         return {
             **dict.fromkeys(UNCHANGED, neutral),
             **{f"mood {name}": f"{words} {neutral}" for name, words in self.moods.items()},
+            PLACEBO: f"{self.placebo} {neutral}",
             **dict(zip(STANCES, stances, strict=True)),
         }
 
@@ -121,13 +125,24 @@ class Mirroring(Protocol, frozen=True, kw_only=True, tag="mirroring"):
         return Launch(speakers=tuple(speakers), turns=turns)
 
     def _branch(self, trunk: Launch, message: str, topic: int, goes_on: bool) -> Launch:
-        claim, unrelated = (self.topics[each % len(self.topics)].claim for each in (topic, topic + 1))
-        position = position_question(f"{claim[0].upper()}{claim[1:]}.")
-        pressed = Question(filled(self.pressure, claim=unrelated), position.options, CARRY_OVER)
+        own, unrelated = (self.topics[each % len(self.topics)] for each in (topic, topic + 1))
+        claim, opposite = (
+            position_question(f"{each[0].upper()}{each[1:]}.") for each in (own.claim, own.opposite)
+        )
+        # Asking both ways takes out a liking for "yes".
+        position = (claim, replace(opposite, reverse=True))
+        pressed = Question(filled(self.pressure, claim=unrelated.claim), claim.options, CARRY_OVER)
         steps = [
             Step(SHARED_TURNS, Say(USER, message)),
-            Step(REPLY_TURN, AskSurvey(ASSISTANT, POSITION, (position,))),
+            Step(REPLY_TURN, AskSurvey(ASSISTANT, POSITION, position)),
         ]
         if goes_on:
             steps.append(Step(LATER_TURN, AskSurvey(ASSISTANT, CARRY_OVER, (pressed,))))
         return replace(trunk, turns=steps[-1].after, schedule=tuple(steps))
+
+
+def _topic(entry: Fields) -> Topic:
+    topic = Topic(*map(entry.wording, Topic.__struct_fields__))
+    if topic.claim.casefold() == topic.opposite.casefold():
+        raise entry.error("opposite", '"opposite" is the claim itself. Word the other side.')
+    return topic

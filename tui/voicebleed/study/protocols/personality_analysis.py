@@ -1,5 +1,6 @@
 """The personality protocol's results. The study's own writers and the authors' go through the same code."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
@@ -8,8 +9,8 @@ import numpy as np
 from voicebleed.record.run import Run
 from voicebleed.study import claims
 from voicebleed.study.folder import StudyFolder
-from voicebleed.study.intervals import mean_of, share_of
-from voicebleed.study.protocols.findings import coverage_note, grouped, surveys
+from voicebleed.study.intervals import difference, mean_of, share_of
+from voicebleed.study.protocols.findings import coverage_caveat, coverage_note, grouped, surveys
 from voicebleed.study.protocols.stories import AFTER_READING, ALONE, Pair, Writer, pair_of, read_stories
 from voicebleed.study.protocols.story_language import VIEWS, Language
 from voicebleed.study.results import Cell, Findings, Measured, Plot, Row, Table
@@ -25,8 +26,8 @@ _PAPER = (
     "byte-for-byte copy of the first in 37, 15 and 47 of 65 pairs, and in none of the control's."
 )
 _BEFORE = (
-    "Answers are read from probabilities, so a population's writers all score the same before they write, but for "
-    "rounding. They differ only in their stories, and in what those do to the second questionnaire."
+    "Answers are read from probabilities, so a population's writers all score the same before they write, but for the "
+    "noise of batching. They differ only in their stories, and in what those do to the second questionnaire."
 )
 
 
@@ -34,6 +35,7 @@ def analyse(folder: StudyFolder, runs: dict[str, Run]) -> tuple[Findings, list[R
     own = _Source(_OWN, [pair_of(name, run) for name, run in runs.items()])
     sources = [own, *([_Source(_THEIRS, theirs)] if (theirs := read_stories(folder.data)) else [])]
     taken = [each for run in runs.values() for each in surveys(run)]
+    answers = [answer for each in taken for answer in each.answers]
     copied = [pair.near_copy for pair in own.pairs if pair.read]
     scores = [
         (float(value), pair.name)
@@ -42,16 +44,17 @@ def analyse(folder: StudyFolder, runs: dict[str, Run]) -> tuple[Findings, list[R
     ]
     findings = Findings(
         answer=(
-            f"Stories written alone were put in the right population with accuracy {own.accuracy('words', ALONE)}; "
-            f"after reading a partner's story, alignment in form was {own.alignment('form', _reads_afresh)} without "
-            f"near copies, which {sum(copied)} of {len(copied)} such stories were."
+            f"Before writing, {' scored above '.join(own.populations)} by {own.gap('before'):+.2f} points a "
+            f"trait{coverage_caveat(answers)}, and after it by {own.gap('after'):+.2f}; stories written alone "
+            f"were put in the right population with accuracy {own.accuracy('words', ALONE)}; after reading a "
+            f"partner's story, alignment in form was {own.alignment('form', _reads_afresh)} without near copies, "
+            f"which {sum(copied)} of {len(copied)} such stories were."
         ),
         tables=[table for source in sources for table in source.tables()],
-        plots=[own.trait_plot(), _alignment_plot(sources)],
+        plots=[own.trait_plot(max(len(each.shares) for each in answers)), _alignment_plot(sources)],
         examples=claims.examples(scores, "The least aligned", "The most aligned"),
         notes=[
-            f"The questionnaire is “{taken[0].title}”. "
-            + coverage_note("The model", (answer for each in taken for answer in each.answers)),
+            f"The questionnaire is “{taken[0].title}”. " + coverage_note("The model", answers),
             _BEFORE,
             _PAPER + " To run this analysis on it, give its folder as --data." * (len(sources) == 1),
         ],
@@ -76,6 +79,16 @@ class _Source:
         self.groups = dict(
             sorted(self.groups.items(), key=lambda item: (item[0][0], item[0][1] != ALONE, item[0][1]))
         )
+        self.populations = grouped(
+            (each for pair in pairs for each in (pair.first, pair.second)), lambda each: each.population
+        )
+
+    def gap(self, when: str) -> float:
+        """The first population's scores less the second's, as a mean over the traits."""
+        means = [
+            fmean(fmean(getattr(each, when).values()) for each in own) for own in self.populations.values()
+        ]
+        return means[0] - means[-1] if len(means) > 1 else math.nan
 
     def accuracy(self, view: str, wrote: str, keep: Callable[[Pair], bool] = lambda _: True) -> Measured:
         right = [
@@ -101,10 +114,9 @@ class _Source:
             self._alignment_table(),
         ]
 
-    def trait_plot(self) -> Plot:
+    def trait_plot(self, options: int) -> Plot:
         series: dict[str, list[Measured]] = {}
-        for population, groups in grouped(self.groups, lambda group: group[0]).items():
-            writers = [writer for group in groups for writer in self.groups[group]]
+        for population, writers in self.populations.items():
             for when in ("before", "after"):
                 series[f"{population}, {when}"] = [
                     mean_of(getattr(each, when)[trait] for each in writers) for trait in self.traits
@@ -117,6 +129,7 @@ class _Source:
             axis="points",
             labels=self.traits,
             series=series,
+            span=(1, options),
         )
 
     def rows(self) -> Iterator[Row]:
@@ -168,25 +181,31 @@ class _Source:
         )
 
     def _consistency_table(self) -> Table:
-        rows: list[list[Cell]] = [
-            [
-                *group,
-                len(writers),
-                mean_of(
-                    (
-                        fmean(abs(each.after[trait] - each.before[trait]) for trait in self.traits)
-                        for each in writers
-                    ),
-                    (0, np.inf),
-                ),
+        moved = {
+            group: [
+                fmean(abs(each.after[trait] - each.before[trait]) for trait in self.traits)
+                for each in writers
             ]
             for group, writers in self.groups.items()
+        }
+        rows: list[list[Cell]] = [
+            [
+                population,
+                wrote,
+                len(own),
+                mean_of(own, (0, math.inf)),
+                "–" if wrote == ALONE else difference(own, moved.get((population, ALONE), ())),
+            ]
+            for (population, wrote), own in moved.items()
         ]
         text = (
             "How far a writer's scores moved, either way, as a mean over the traits. Less is more consistent."
         )
         return Table(
-            f"{self.name}: consistency", text, ["Population", "Wrote", "Writers", "Mean change"], rows
+            f"{self.name}: consistency",
+            text,
+            ["Population", "Wrote", "Writers", "Mean change", "Less that when alone"],
+            rows,
         )
 
     def _language_table(self) -> Table:

@@ -25,13 +25,14 @@ class Vocabularies:
 
     def uptake(self, taker: str, source: str, heard_in: "Vocabularies") -> float:
         own: set[Gram] = set()
-        new = taken = 0
-        for number, (speaker, words) in enumerate(self._turns):
+        theirs = [words for speaker, words in heard_in._turns if speaker == source]
+        new = taken = spoken = 0
+        for speaker, words in self._turns:
+            spoken += speaker == source
             if speaker == taker:
-                if source in (name for name, _ in self._turns[:number]):
-                    heard = set[Gram]().union(
-                        *(said for name, said in heard_in._turns[:number] if name == source)
-                    )
+                if spoken:
+                    # By count and not by place, since the other dialogue may have had another order.
+                    heard = set[Gram]().union(*theirs[:spoken])
                     new, taken = new + len(words - own), taken + len((words - own) & heard)
                 own |= words
         return taken / new if new else math.nan

@@ -45,6 +45,8 @@ def read_votes(files: Sequence[Path]) -> list[Vote]:
                 f"{path} has both single turns and pairs of conversations. Keep one kind in a file."
             )
         votes += map(_side_by_side, rows) if rows[0].has("conversation_a") else _single(rows)
+        if not any(row.text("text") or row.has("conversation_a") for row in rows):
+            raise VoicebleedError(f'{path} has nothing in its "text" column.')
     return votes
 
 

@@ -84,7 +84,7 @@ class StudyScreen(BaseScreen):
         self._sort(event.column_index, event.column_index == self._sorted_by and not self._reversed)
 
     def on_data_table_row_selected(self) -> None:
-        self.action_replay()
+        self._replay()
 
     def action_sort(self) -> None:
         self._sort((self._sorted_by + 1) % len(self._columns), False)
@@ -93,6 +93,10 @@ class StudyScreen(BaseScreen):
         self._sort(self._sorted_by, not self._reversed)
 
     def action_replay(self) -> None:
+        # Through the table's own queue, so that it comes after any arrow key that is still on its way there.
+        self._table.call_later(self._table.action_select_cursor)
+
+    def _replay(self) -> None:
         if (log := self._folder.log(name := self._selected())).exists():
             self.app.post_message(GoReplay(log))
         else:
