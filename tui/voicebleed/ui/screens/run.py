@@ -149,11 +149,14 @@ class RunScreen(BaseScreen):
             self.notify("Not in blind mode: it would give away an anchor or a meter. B leaves blind mode.")
 
     def action_panel(self, name: str) -> None:
-        self.panel = None if self.panel == name else name
+        was, self.panel = self.panel, None if self.panel == name else name
         if self.panel == "Meaning":
             self.board.scores.request_meaning()
         self.side.scroll_home(animate=False)
-        self.lay_out()
+        if was and self.panel:
+            self.side.query_one(Canvas).redraw()
+        else:
+            self.lay_out()
 
     def action_presenter(self) -> None:
         self.presenting = not self.presenting

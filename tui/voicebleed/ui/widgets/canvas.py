@@ -29,6 +29,7 @@ class Canvas(Widget):
         self.drawing = drawing
         self.lines: list[Text] = []
         self._strips: dict[int, Strip] = {}
+        self._sized_for = 0
 
     @property
     def text(self) -> str:
@@ -53,8 +54,11 @@ class Canvas(Widget):
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def on_resize(self) -> None:
-        self._strips.clear()
-        self.redraw()
+        # A change of height alone is most often the one that the last drawing asked for.
+        if self.FILLS or self.size.width != self._sized_for:
+            self._sized_for = self.size.width
+            self._strips.clear()
+            self.redraw()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
