@@ -119,5 +119,6 @@ def _method(design: Design, runs: dict[str, Run]) -> str:
         "Effects are weighted "
         "sums of condition means, with Welch intervals that count each shared control once and add a jackknife over "
         "the baselines' prompts. The p values are from sign-flip permutation tests, with Holm's correction within "
-        f"each table. An effect is called none only if its whole interval is within ±{design.margin:g}."
+        "each table. An effect is claimed only if that p is under 0.05 and its interval leaves out zero. "
+        f"It is called none only if its whole interval is within ±{design.margin:g}."
     )
