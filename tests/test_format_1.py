@@ -13,10 +13,12 @@ from voicebleed.record.log import read_log
 from voicebleed.record.paths import bundled
 from voicebleed.reports.analysis import analyze
 from voicebleed.study.folder import StudyFolder
+from voicebleed.study.judging import unjudged
 from voicebleed.study.report import score, write_report
 from voicebleed.study.runner import run_study
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format-1"
+FINDINGS = Path(__file__).parents[1] / "docs" / "findings"
 
 
 def test_a_log_with_every_kind_of_line_opens_whole():
@@ -36,6 +38,25 @@ def test_a_study_folder_is_carried_on_and_reported(tmp_path):
     assert run_study(folder, decoder(folder.design)).replies == 4
     assert folder.run("run-002").launch.seed == read_log(FIXTURES / "study" / "run-002.jsonl").launch.seed
     assert score(folder).finished == 2
+
+
+@pytest.mark.parametrize("name", ["personality", "mirroring", "group", "agreement"])
+def test_a_protocol_folder_keeps_its_runs_and_judgements(name, tmp_path):
+    folder = StudyFolder(shutil.copytree(FIXTURES / "protocols" / name, tmp_path / name))
+    runs, damaged = folder.finished()
+    assert (len(runs), damaged) == (len(list(folder.path.glob("*.jsonl"))), {})
+    assert all(
+        len(run.events) == len(folder.log(each).read_text().splitlines()) for each, run in runs.items()
+    )
+    assert unjudged(folder, runs) == []
+    assert run_study(folder, decoder(folder.design)).finished == len(folder.planned)
+
+
+@pytest.mark.parametrize("published", sorted(FINDINGS.glob("*/")), ids=lambda path: path.name)
+def test_published_findings_are_drawn_again_with_no_model(published, tmp_path):
+    results = write_report(shutil.copytree(published, tmp_path / "copy"))
+    assert results.finished == results.planned
+    assert "<svg" in (tmp_path / "copy" / "report.html").read_text()
 
 
 def test_a_newer_study_is_refused_by_its_format(tmp_path):
