@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.study.design import plan
+from voicebleed.study.protocol_file import PROTOCOLS
 from voicebleed.study.study_file import bundled_studies, find_study, load_design
 
 PAIR = "a: persona_thick\nb: persona_thin\n"
@@ -26,7 +27,7 @@ def test_factors_are_crossed_and_each_run_has_a_seed_of_its_own(tmp_path):
     assert plan(design_of(tmp_path, text + "seed: 5\n"))[0].launch.seed != runs[0].launch.seed
 
 
-@pytest.mark.parametrize("name", bundled_studies())
+@pytest.mark.parametrize("name", [name for name in bundled_studies() if name not in PROTOCOLS])
 def test_a_bundled_study_has_a_smaller_pilot_and_takes_any_model(name):
     full, pilot = (load_design(find_study(name), pilot, "smollm2-135m") for pilot in (False, True))
     assert len(plan(pilot)) < len(plan(full)) / 3

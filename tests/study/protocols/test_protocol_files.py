@@ -8,10 +8,9 @@ from tests.study.protocols.running import changed
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.study.design import every_run
 from voicebleed.study.folder import StudyFolder
+from voicebleed.study.protocol_file import PROTOCOLS
 from voicebleed.study.runner import run_study
 from voicebleed.study.study_file import find_study, load_design
-
-PROTOCOLS = ("personality", "mirroring", "group", "agreement")
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)

@@ -70,4 +70,4 @@ def check_judges(folder: StudyFolder, protocol: Group) -> tuple[str, Table | Non
         ["Flag", "Set by the person", "Set by the judge", "Kappa", "AUC"],
         rows,
     )
-    return f"mean kappa with a person {mean}", table
+    return f"mean kappa with a person {mean}" + ", which may be chance" * (mean.sign < 1), table
