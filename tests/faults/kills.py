@@ -16,6 +16,8 @@ STAGES = ("the launch", "the first paint", "a new turn")
 
 def kill_repeatedly(model, folder, kills, seed, tell=print):
     """Gives the logs. Every signal meets every stage within nine kills."""
+    # Under nohup the app would inherit an ignored SIGHUP, and outlive one that came before its own handler.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     chance, logs = random.Random(seed), []
     for first in range(0, kills, KILLS_OF_A_LOG):
         logs.append(log := folder / f"killed-{len(logs) + 1}.jsonl")
