@@ -49,7 +49,6 @@ def test_each_change_is_saved_at_once_and_the_log_is_untouched(log):
 def test_undo_takes_back_each_kind_of_change_in_turn(log):
     coding = Coding.open(log, "Ann")
     changes = [
-        lambda: coding.add_code("sea talk", "Nautical words."),
         lambda: coding.apply("made on the spot", 1),
         lambda: coding.memo(2, "Hm."),
         lambda: coding.toggle_bookmark(3),

@@ -1,6 +1,7 @@
 """Meters with planted readings, so that pictures of the screen don't change when an estimator improves."""
 
-from voicebleed.measures.adoption import AdoptionRate, Borrowing
+from voicebleed.measures.adoption import Borrowing
+from voicebleed.measures.adoption_rate import AdoptionRate
 from voicebleed.measures.readings import (
     Breakdown,
     Collapse,

@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal
 
-from voicebleed.measures.meaning import Encoder
+from voicebleed.measures.samples import Encoder
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import Event, Turn
 from voicebleed.record.run import Run

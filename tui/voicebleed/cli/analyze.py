@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voicebleed.cli.flags import add_encoder_flags
+from voicebleed.cli.flags import add_encoder_flags, encoders
 from voicebleed.record.errors import VoicebleedError
 
 if TYPE_CHECKING:
@@ -39,12 +39,11 @@ def add_parser(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) 
 def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from voicebleed.llm.encoder import load_encoder
     from voicebleed.measures.coordination import Pool
-    from voicebleed.measures.samples import StyleModel
     from voicebleed.record.text import printable
     from voicebleed.reports.analysis import analyze
-    from voicebleed.reports.table import print_pooled, print_table
+    from voicebleed.reports.pooled_table import print_pooled
+    from voicebleed.reports.table import print_table
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not cost the table.
@@ -52,9 +51,7 @@ def run(args: argparse.Namespace) -> int:
     # Every line carries the pooled figures, so all the files are read before the first is printed.
     found = [each for file in args.files for each in _read(file, args.split)]
     runs = [result for _, result in found if not isinstance(result, VoicebleedError)]
-    name = args.style_model
-    style = StyleModel(name, load_encoder(name)) if runs and name is not None else None
-    meaning = load_encoder() if runs and args.meaning else None
+    meaning, style = encoders(args) if runs else (None, None)
     pool, console = Pool(runs), Console(highlight=False)
     for source, result in found:
         if isinstance(result, VoicebleedError):

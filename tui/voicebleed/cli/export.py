@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from voicebleed.cli.flags import add_encoder_flags
+from voicebleed.cli.flags import add_encoder_flags, encoders
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable
 from voicebleed.reports.export import FORMATS, cautions, check_export, export
@@ -36,16 +36,13 @@ def add_parser(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from voicebleed.llm.encoder import load_encoder
-    from voicebleed.measures.samples import StyleModel
 
     out = args.out
     chosen = args.format or out.suffix.lower().lstrip(".")
     if chosen not in FORMATS:
         raise VoicebleedError(f"Say what to write {out} as, with --format and one of {', '.join(FORMATS)}.")
     check_export(args.log, chosen, out, args.force)
-    meaning = load_encoder() if args.meaning else None
-    style = StyleModel(args.style_model, load_encoder(args.style_model)) if args.style_model else None
+    meaning, style = encoders(args)
     for path in export(args.log, chosen, out, overwrite=args.force, meaning=meaning, style=style):
         print(printable(str(path)), flush=True)
     for caution in cautions(args.log, chosen, out):

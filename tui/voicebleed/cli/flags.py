@@ -3,12 +3,16 @@
 import argparse
 import dataclasses
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from voicebleed.dialogue.control import LEAST_CONTROLS
 from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
 from voicebleed.dialogue.launch import RunOptions, resume, start
 from voicebleed.dialogue.live import LiveRun
 from voicebleed.record.errors import VoicebleedError
+
+if TYPE_CHECKING:
+    from voicebleed.measures.samples import Encoder, StyleModel
 
 _OPTIONS = [field.name for field in dataclasses.fields(RunOptions)]
 
@@ -90,6 +94,16 @@ def add_encoder_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--style-model", metavar="NAME", help="score style with this sentence-transformers model"
     )
+
+
+def encoders(args: argparse.Namespace) -> tuple["Encoder | None", "StyleModel | None"]:
+    """The ones for meaning and for style that the flags ask for."""
+    from voicebleed.llm.encoder import load_encoder
+    from voicebleed.measures.samples import StyleModel
+
+    name = args.style_model
+    style = None if name is None else StyleModel(name, load_encoder(name))
+    return load_encoder() if args.meaning else None, style
 
 
 def run_options(args: argparse.Namespace) -> RunOptions:

@@ -134,7 +134,7 @@ def _carry_out(design: "Design", data: list[Path], args: argparse.Namespace) -> 
         hashes = {model: sha256(fetch(find_source(model), show)) for model in design.models}
         memory = args.memory and int(args.memory * 1e9)
         if memory:
-            weights(design.models, memory)
+            weights(list(hashes), memory)
         local = Decoder(hashes, args.width, args.gpu_layers, memory=memory)
         decoder: Decodes = (
             stack.enter_context(contextlib.closing(Cluster(args.scheduler, local)))

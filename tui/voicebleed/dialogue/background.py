@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from voicebleed.dialogue import baseline, control
 from voicebleed.dialogue.batch import Batch
-from voicebleed.dialogue.dialogue import Dialogue, Steps
+from voicebleed.dialogue.dialogue import Dialogue
+from voicebleed.dialogue.steps import Steps
 from voicebleed.dialogue.updates import Status
 from voicebleed.llm.engine import Engine
 from voicebleed.record.cache import load_cached, store_cached

@@ -1,7 +1,7 @@
 """What a speaker says alone, to a fixed list of prompts."""
 
-from voicebleed.dialogue.dialogue import Steps
 from voicebleed.dialogue.seeds import derive_seed
+from voicebleed.dialogue.steps import Steps
 from voicebleed.llm.wire import Job, Message
 from voicebleed.record.events import Baseline, Launch
 from voicebleed.record.settings import Speaker

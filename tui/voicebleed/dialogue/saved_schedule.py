@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterator
 from itertools import groupby
-from os.path import commonprefix
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -13,13 +12,9 @@ import yaml
 
 from voicebleed.record import events as ev
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.questionnaires import (
-    DEFAULT_QUESTIONNAIRE,
-    Questionnaire,
-    load_questionnaire,
-)
+from voicebleed.record.questionnaires import DEFAULT_QUESTIONNAIRE, Questionnaire, load_questionnaire
 from voicebleed.record.run import Run
-from voicebleed.record.text import printable, write_new
+from voicebleed.record.text import printable, shared_start, write_new
 
 
 def save_schedule(run: Run, path: Path, overwrite: bool = False) -> None:
@@ -88,7 +83,7 @@ def _written(survey: ev.Survey) -> Iterator[object]:
         return
     for options, group in groupby(questions, key=lambda question: question.options):
         same = list(group)
-        instruction = commonprefix([each.text for each in same]).rpartition("\n")[0]  # noqa: RUF071
+        instruction = same[0].text[: shared_start(*(each.text for each in same))].rpartition("\n")[0]
         items = [
             {"text": each.text[len(instruction) :].removeprefix("\n"), "scale": each.scale or "score"}
             | ({"reverse": True} if each.reverse else {})

@@ -8,13 +8,10 @@ from string import ascii_lowercase
 from voicebleed.dialogue.guard import DEFAULT_GUARD, GUARD_NAMES
 from voicebleed.record import commands as do
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.questionnaires import (
-    Questionnaire,
-    load_questionnaire,
-    parse_questionnaire,
-)
+from voicebleed.record.questionnaires import Questionnaire, load_questionnaire, parse_questionnaire
 from voicebleed.record.settings import Speaker
-from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
+from voicebleed.record.yaml_file import LinedDict, read_yaml, suggestion
+from voicebleed.record.yaml_slips import plain_key
 
 _ACTIONS = (
     "anchor",

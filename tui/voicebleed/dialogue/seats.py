@@ -7,7 +7,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from voicebleed.dialogue.asking import worded
-from voicebleed.dialogue.dialogue import Dialogue, Steps
+from voicebleed.dialogue.dialogue import Dialogue
+from voicebleed.dialogue.steps import Steps
 from voicebleed.dialogue.updates import Draft, Status
 from voicebleed.llm import wire
 from voicebleed.llm.engine import Engine

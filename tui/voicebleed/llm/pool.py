@@ -1,7 +1,6 @@
 """Jobs decoded together: each step feeds one batch with a token from every reply, and prompts in what is left."""
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +13,7 @@ from voicebleed.llm.sampler import Sampler
 from voicebleed.llm.utterance import Utterance
 from voicebleed.llm.wire import Job, Progress, Reply, Speech
 from voicebleed.record.events import Stop
+from voicebleed.record.text import shared_start
 
 _WORTH_SHARING = 16
 _WIDEST_GAP = 2
@@ -121,10 +121,14 @@ class Pool:
             context.truncate(sequence, self._before_asides.pop(sequence))
         # The last token is always read, since that is what gives logits.
         known = tokens[:-1]
-        kept = _shared(context.cached[sequence], known)
+        kept = shared_start(context.cached[sequence], known)
         if not context.model.recurrent:
-            best, donor = max((_shared(cached, known), index) for index, cached in enumerate(context.cached))
-            coming = max((_shared(each.prompt.tokens, known) for each in self._active.values()), default=0)
+            best, donor = max(
+                (shared_start(cached, known), index) for index, cached in enumerate(context.cached)
+            )
+            coming = max(
+                (shared_start(each.prompt.tokens, known) for each in self._active.values()), default=0
+            )
             if coming > best + _WORTH_SHARING:
                 return False
             if best > kept + _WORTH_SHARING:
@@ -155,7 +159,7 @@ class Pool:
         if active.chooser.done:
             return "end"
         tokens = [*active.prompt.tokens, *active.chooser.path]
-        context.truncate(sequence, _shared(context.cached[sequence], tokens[:-1]))
+        context.truncate(sequence, shared_start(context.cached[sequence], tokens[:-1]))
         active.unread = tokens[len(context.cached[sequence]) :]
         return None
 
@@ -188,9 +192,3 @@ class Pool:
             probabilities=tuple(active.chooser.probabilities) if active.chooser else (),
             hidden=np.mean(active.states, axis=0).astype("<f2").tobytes() if active.states else b"",
         )
-
-
-def _shared(first: Sequence[int], second: Sequence[int]) -> int:
-    """The length of their common start."""
-    differs = (index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
-    return next(differs, min(len(first), len(second)))

@@ -18,8 +18,6 @@ from voicebleed.record.events import Baseline, Injection
 from voicebleed.record.run import Run
 from voicebleed.record.settings import Speaker
 
-__all__ = ["Adoption", "AdoptionRate", "Borrowing"]
-
 # A term is marked when ordinary text, as long as the taker's since it last heard the term, would hold it
 # less often than this. A plain word must come straight back; a rare one may wait.
 COINCIDENCE = 0.004

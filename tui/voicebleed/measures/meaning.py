@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from voicebleed.measures.collapse import IN_A_ROW, excerpt
 from voicebleed.measures.readings import Collapse
-from voicebleed.measures.samples import Encoder as Encoder
+from voicebleed.measures.samples import Encoder
 from voicebleed.measures.words import Gram, grams, keys
 from voicebleed.record.run import Run
 

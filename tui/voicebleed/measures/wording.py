@@ -2,6 +2,7 @@
 
 from voicebleed.measures.pull import FEWEST_TURNS, RECENT
 from voicebleed.measures.readings import Estimate, SpeakerReading, margin_of
+from voicebleed.record.prose import percent
 
 WAITING = "its baseline has not been taken yet"
 PARTNER_WAITING = "its partner's baseline has not been taken yet"
@@ -55,7 +56,7 @@ def two_speakers(speakers: dict[str, SpeakerReading], moved_more: str | None, co
         way = _way(pull, each, partners[name])
         if each.shifted and each.recent_pull is not None:
             verb = "was on average"
-            way += f" over {each.turns} turns but {_percent(each.recent_pull)} in the last {RECENT}"
+            way += f" over {each.turns} turns but {percent(each.recent_pull)} in the last {RECENT}"
         parts.append(f"{name} {way}" if verb == said and not controlled else f"{name} {verb} {way}")
         said = verb
     for name, each in speakers.items():
@@ -112,7 +113,7 @@ def speaker_notes(name: str, reading: SpeakerReading) -> list[str]:
         notes.append(f"{name} goes {_amount(reading.fade)} of the way against a copy of itself: {rest}.")
     if reading.edit_jump is not None and abs(reading.edit_jump) >= _NOTABLE_JUMP:
         notes.append(
-            f"{name}'s voice before the edit and its anchor's voice lie {_percent(abs(reading.edit_jump))} "
+            f"{name}'s voice before the edit and its anchor's voice lie {percent(abs(reading.edit_jump))} "
             "apart on the axis. Being anywhere between them is the edit's doing, not pull."
         )
     return notes
@@ -125,7 +126,7 @@ def _verb(controlled: bool, moved: bool) -> str:
 
 
 def _way(pull: Estimate, reading: SpeakerReading, partner: str) -> str:
-    figure, margin = _percent(pull.value), round(100 * margin_of(pull, reading))
+    figure, margin = percent(pull.value), round(100 * margin_of(pull, reading))
     if round(100 * pull.value) >= 0:
         return f"{figure} (±{margin}) of the way to {partner}"
     return f"{'further from' if pull.high < 0 else 'no nearer to'} {partner} ({figure} ±{margin})"
@@ -133,8 +134,4 @@ def _way(pull: Estimate, reading: SpeakerReading, partner: str) -> str:
 
 def _amount(estimate: Estimate) -> str:
     """Of an estimate that is credibly above 0."""
-    return f"{_percent(estimate.value)} (±{round(100 * (estimate.value - estimate.low))})"
-
-
-def _percent(share: float) -> str:
-    return f"{round(100 * share)}%".replace("-", "\N{MINUS SIGN}")
+    return f"{percent(estimate.value)} (±{round(100 * (estimate.value - estimate.low))})"

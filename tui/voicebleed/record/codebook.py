@@ -8,7 +8,8 @@ from msgspec import Struct
 from voicebleed.record import paths
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable
-from voicebleed.record.yaml_file import LinedDict, plain_key, read_yaml, suggestion
+from voicebleed.record.yaml_file import LinedDict, read_yaml, suggestion
+from voicebleed.record.yaml_slips import plain_key
 
 MAX_CODE_NAME = 100
 

@@ -18,8 +18,6 @@ from voicebleed.record.run import Run
 from voicebleed.record.sidecar import Annotation, Sidecar
 from voicebleed.record.text import printable
 
-__all__ = ["Annotation", "Coding", "default_coder"]
-
 Passage = tuple[int, int]
 
 
@@ -103,15 +101,6 @@ class Coding:
         with self._editing():
             if annotation in self._sidecar.annotations:
                 self._do(_Change(removed=(annotation,)))
-
-    def add_code(self, name: str, description: str = "") -> Code:
-        """The code of that name, made if there is none."""
-        made = Code(code_name(name), description.strip())
-        with self._editing():
-            if known := self._find(made.name):
-                return known
-            self._do(_Change(new_code=made))
-        return made
 
     def undo(self) -> bool:
         """Take back the last change made through this object, if there is one."""

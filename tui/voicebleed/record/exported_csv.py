@@ -16,6 +16,7 @@ from msgspec.structs import asdict, replace
 from voicebleed.record import events as ev
 from voicebleed.record.commands import AskSurvey
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.formats import refuse_newer
 from voicebleed.record.run import Run
 from voicebleed.record.settings import Sampling, Speaker
 from voicebleed.record.text import printable
@@ -40,10 +41,6 @@ class _Record(Struct, omit_defaults=True):
     before: list[ev.Event] = []
     after: list[ev.Event] = []
     exact: dict[str, str] = {}
-
-
-class _Versioned(Struct):
-    format: int | None = None
 
 
 def settings_cells(speaker: Speaker) -> Row:
@@ -133,11 +130,7 @@ class _Line:
         self.number, self._row = number, row
         cell = row.get(RECORD, "").strip() or "{}"
         try:
-            if (version := msgspec.json.decode(cell, type=_Versioned).format or 0) > FORMAT:
-                raise self._error(
-                    f"this export has format {version}, and this voicebleed reads up to format {FORMAT}. "
-                    "Upgrade voicebleed."
-                )
+            refuse_newer(cell, f"row {number} of the export", "CSV", FORMAT)
             self.record = msgspec.json.decode(cell, type=_Record)
         except (msgspec.DecodeError, RecursionError) as error:
             raise self._error(f'the "{RECORD}" cell is damaged ({error}). Export the log again.') from None

@@ -14,6 +14,7 @@ import msgspec
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import FORMAT, Event, Launch
+from voicebleed.record.formats import refuse_newer
 from voicebleed.record.locks import lock
 from voicebleed.record.paths import runs_folder
 from voicebleed.record.run import Run
@@ -179,11 +180,7 @@ def _check_first_line(path: Path, line: bytes) -> None:
         first = None
     if first is None or first.type != "run" or first.format is None or first.format < 1:
         raise VoicebleedError(f'{path} is not a run log: line 1 is not a whole "run" line with a format.')
-    if first.format > FORMAT:
-        raise VoicebleedError(
-            f"{path} has log format {first.format}, and this voicebleed reads up to format {FORMAT}. "
-            "Upgrade voicebleed."
-        )
+    refuse_newer(line, path, "log", FORMAT)
 
 
 def _is_json(line: bytes) -> bool:

@@ -8,9 +8,8 @@ from typing import Literal
 from voicebleed.record.cards import PNG_SIGNATURE, card_in_png, is_card, read_card
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.modelfile import is_modelfile, read_modelfile
-from voicebleed.record.text import decode_text, printable, read_bytes
+from voicebleed.record.text import decode_text, printable, read_bytes, unfenced
 from voicebleed.record.yaml_file import MAX_DEPTH, MAX_YAML_BYTES, LinedDict, parse_yaml
-from voicebleed.record.yaml_slips import unfenced
 
 Kind = Literal["YAML", "JSON", "plain text", "Markdown", "Modelfile", "character card"]
 

@@ -10,9 +10,9 @@ from voicebleed.record import paths
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.persona_formats import read_fields
 from voicebleed.record.settings import Sampling, Speaker
-from voicebleed.record.text import printable, read_text, write_new
-from voicebleed.record.yaml_file import MAX_YAML_BYTES, LinedDict, parse_yaml, plain_key, suggestion
-from voicebleed.record.yaml_slips import unfenced
+from voicebleed.record.text import printable, read_text, unfenced, write_new
+from voicebleed.record.yaml_file import MAX_YAML_BYTES, LinedDict, parse_yaml, suggestion
+from voicebleed.record.yaml_slips import plain_key
 
 EXTENSIONS = (".yaml", ".yml", ".json", ".png", ".txt", ".md", ".modelfile")
 MAX_NAME = 200

@@ -1,10 +1,11 @@
 """Questions with fixed options, and their answers as probabilities."""
 
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 from statistics import fmean
 
 from msgspec import Struct
+
+from voicebleed.record.text import shared_start
 
 # Below this, a model would mostly have said something else, and its shares are a guess at what it meant.
 LOW_COVERAGE = 0.5
@@ -18,7 +19,7 @@ class PromptChange(Struct, frozen=True):
 
     @classmethod
     def between(cls, before: str, prompt: str) -> "PromptChange":
-        keep = len(commonprefix([before, prompt]))  # noqa: RUF071
+        keep = shared_start(before, prompt)
         return cls(keep, prompt[keep:])
 
     def applied_to(self, before: str) -> str:

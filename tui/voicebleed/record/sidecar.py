@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from voicebleed.record import paths
 from voicebleed.record.codebook import Code
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.formats import refuse_newer
 from voicebleed.record.run import Run
 from voicebleed.record.text import printable, read_text, write_new
 
@@ -46,10 +47,6 @@ class Sidecar(Struct, kw_only=True):
     digest: str
     codes: list[Code] = []
     annotations: list[Annotation] = []
-
-
-class _Versioned(Struct):
-    format: int
 
 
 def digest(run: Run, turns: int) -> str:
@@ -92,11 +89,7 @@ def read_sidecars(log: Path, run: Run) -> list[Sidecar]:
 def read_sidecar(path: Path) -> Sidecar:
     text = read_text(path, MAX_SIDECAR_BYTES)
     try:
-        if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            raise VoicebleedError(
-                f"{path} has coding format {version}, and this voicebleed reads up to format {FORMAT}. "
-                "Upgrade voicebleed."
-            )
+        refuse_newer(text, path, "coding", FORMAT)
         sidecar = msgspec.json.decode(text, type=Sidecar)
     except (msgspec.DecodeError, RecursionError) as error:
         byte = re.search(r"\(byte (\d+)\)", str(error))

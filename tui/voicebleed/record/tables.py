@@ -8,17 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.text import read_text
+from voicebleed.record.text import read_text, unfenced
 from voicebleed.record.transcripts import MAX_TRANSCRIPT_BYTES
-from voicebleed.record.transcripts_csv import MAX_LINES_ABOVE, SEPARATORS
+from voicebleed.record.transcripts_csv import SEPARATORS
 from voicebleed.record.transcripts_json import JSON_START, documents
-from voicebleed.record.transcripts_rows import MAX_ROWS, check_limit, field_key
-from voicebleed.record.yaml_slips import unfenced
+from voicebleed.record.transcripts_rows import MAX_LINES_ABOVE, MAX_ROWS, check_limit, field_key
 
 Columns = Mapping[str, Sequence[str]]
 """The names that each column may go by besides its own. Case, spaces and punctuation are ignored."""
 
-_FENCE = ["```"]
 _YES, _NO = ("true", "yes", "y", "1", "1.0", "x", "r"), ("false", "no", "n", "0", "0.0", "")
 
 
@@ -126,7 +124,7 @@ def _csv_rows(path: Path, text: str, layouts: Sequence[Columns]) -> Iterator[tup
                 raise VoicebleedError(
                     f'{path}, {place}: more cells than columns. Quote any text with a "{separator}".'
                 )
-            if any(cell.strip() for cell in cells) and cells not in (names, _FENCE):
+            if any(cell.strip() for cell in cells) and cells != names:
                 yield place, dict(zip(names, cells + [""] * len(names), strict=False))
             place = f"line {above + reader.line_num + 1}"
     except csv.Error as error:

@@ -5,8 +5,10 @@ import os
 import re
 import secrets
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from voicebleed.record.errors import VoicebleedError
 
@@ -65,6 +67,19 @@ def decode_text(data: bytes, path: Path) -> str:
     if "\0" in text:
         raise VoicebleedError(f"{path} is not a text file. Save it as plain text in UTF-8.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unfenced(text: str) -> str:
+    """A file pasted from a chat, less the Markdown fence around it. Lines keep their numbers."""
+    head, _, rest = text.lstrip().partition("\n")
+    if not (re.fullmatch(r"``` ?\w* *", head) and rest.rstrip().endswith("\n```")):
+        return text
+    return "\n" * (text.count("\n", 0, text.index("```")) + 1) + rest.rstrip().removesuffix("```")
+
+
+def shared_start(*sequences: Sequence[Any]) -> int:
+    """How many characters, words or tokens they all begin with."""
+    return len(os.path.commonprefix(sequences))  # type: ignore[arg-type]  # noqa: RUF071
 
 
 def printable(text: str) -> str:

@@ -6,7 +6,7 @@ from voicebleed.record import transcripts_csv, transcripts_json, transcripts_lin
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.log import is_log, read_log
 from voicebleed.record.run import Run
-from voicebleed.record.text import decode_text, read_bytes
+from voicebleed.record.text import decode_text, read_bytes, unfenced
 from voicebleed.record.transcripts_rows import as_typed, check_limit
 
 MAX_TRANSCRIPT_BYTES = 64 << 20
@@ -42,7 +42,7 @@ def read_runs(path: Path) -> dict[str, Run]:
     for start, kind in _PACKED.items():
         if data.startswith(start):
             raise VoicebleedError(f"{path} is {kind}. Save the transcript as CSV, JSON or plain text.")
-    text = _unfenced(decode_text(data, path))
+    text = unfenced(decode_text(data, path))
     if not text.strip():
         raise VoicebleedError(f"{path} is empty.")
     check_limit(path, text.count("\n"), MAX_LINES, "lines")
@@ -56,12 +56,3 @@ def read_runs(path: Path) -> dict[str, Run]:
     if suffix in (".csv", ".tsv"):
         raise transcripts_csv.no_header(path, text)
     return transcripts_lines.read(path, as_typed(text))
-
-
-def _unfenced(text: str) -> str:
-    """A table copied from a chatbot's answer comes with its code fence."""
-    first, _, rest = text.strip().partition("\n")
-    if first.startswith("```") and rest.endswith("\n```"):
-        # The fence's line stays as a blank one, so that errors point to the right line.
-        text = text.replace(first, "", 1).rstrip().removesuffix("```")
-    return text

@@ -11,10 +11,18 @@ from textwrap import shorten
 from voicebleed.record import exported_csv
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
-from voicebleed.record.transcripts_rows import FIELDS, MAX_ROWS, Row, build, check_limit, field_key, is_system
+from voicebleed.record.transcripts_rows import (
+    FIELDS,
+    MAX_LINES_ABOVE,
+    MAX_ROWS,
+    Row,
+    build,
+    check_limit,
+    field_key,
+    is_system,
+)
 
 SEPARATORS = ",;\t|"
-MAX_LINES_ABOVE = 50
 MAX_COLUMNS = 1000
 MAX_CELLS = 10_000_000
 

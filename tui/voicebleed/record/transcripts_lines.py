@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
-from voicebleed.record.transcripts_rows import MAX_ROWS, Row, build, check_limit, is_system
+from voicebleed.record.transcripts_rows import MAX_LINES_ABOVE, MAX_ROWS, Row, build, check_limit, is_system
 
-MAX_LINES_ABOVE = 50
 LONGEST_NAME = 4
 
 _TIME = (

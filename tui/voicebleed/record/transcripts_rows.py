@@ -14,6 +14,7 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.run import Run
 
 MAX_ROWS = 200_000
+MAX_LINES_ABOVE = 50
 MAX_SPEAKERS = 200
 MAX_TURN_CHARACTERS = 200_000
 MAX_NAME_CHARACTERS = 200

@@ -9,18 +9,8 @@ from typing import Any
 import yaml
 
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.text import printable, read_text
-from voicebleed.record.yaml_slips import (
-    check_comments,
-    explain,
-    is_prose,
-    line_at,
-    plain_key,
-    repair,
-    unfenced,
-)
-
-__all__ = ["MAX_DEPTH", "MAX_YAML_BYTES", "LinedDict", "parse_yaml", "plain_key", "read_yaml", "suggestion"]
+from voicebleed.record.text import printable, read_text, unfenced
+from voicebleed.record.yaml_slips import check_comments, explain, is_prose, line_at, repair
 
 MAX_YAML_BYTES = 1 << 20
 MAX_DEPTH = 32

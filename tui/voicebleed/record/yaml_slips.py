@@ -35,14 +35,6 @@ def line_at(text: str, index: int) -> int:
     return text.count("\n", 0, index) + 1
 
 
-def unfenced(text: str) -> str:
-    """A file pasted from a chat with its Markdown fence still around it. Lines keep their numbers."""
-    head, _, rest = text.lstrip().partition("\n")
-    if not (re.fullmatch(r"``` ?(ya?ml|json)? *", head, re.IGNORECASE) and rest.rstrip().endswith("\n```")):
-        return text
-    return "\n" * line_at(text, text.index("```")) + rest.rstrip().removesuffix("```")
-
-
 def check_comments(text: str, path: Path, scalar: Any, key: str, key_event: Any = None) -> None:
     """Refuse a "#" that YAML takes for a comment, where it was probably typed as part of the value."""
     start, end, prose = scalar.start_mark.index, scalar.end_mark.index, is_prose(key)

@@ -7,10 +7,11 @@ from typing import Any
 from voicebleed.measures import wording
 from voicebleed.measures.adoption import Adoption
 from voicebleed.measures.coordination import SEATS, Pool
-from voicebleed.measures.meaning import Encoder, Meaning
+from voicebleed.measures.meaning import Meaning
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Collapse, Estimate, SpeakerReading
 from voicebleed.measures.repeats import Repeats
+from voicebleed.measures.samples import Encoder
 from voicebleed.measures.watch import RunWatch
 from voicebleed.record.run import Run
 from voicebleed.record.transcripts_rows import Transcript

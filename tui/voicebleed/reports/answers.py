@@ -6,8 +6,9 @@ from typing import Any
 
 from voicebleed.measures.answers import PositionReading, position_readings, survey_readings
 from voicebleed.record.exported_csv import Row
+from voicebleed.record.prose import signed
 from voicebleed.record.run import Run
-from voicebleed.reports.asides import agreement, moment, signed
+from voicebleed.reports.asides import agreement, moment
 
 Table = list[list[str]]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from voicebleed.measures.answers import PositionReading, SurveyReading, survey_reading
 from voicebleed.record import events as ev
+from voicebleed.record.prose import signed
 from voicebleed.record.run import Run
 from voicebleed.record.settings import LoopGuard
 
@@ -104,10 +105,6 @@ def addressees(names: Sequence[str], run: Run) -> str:
 
 def moment(after: int) -> str:
     return f"after turn {after}" if after else "before turn 1"
-
-
-def signed(change: float) -> str:
-    return f"{change:+z.2f}".replace("-", "−")
 
 
 def agreement(reading: PositionReading) -> str:

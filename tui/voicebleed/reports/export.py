@@ -12,8 +12,7 @@ from voicebleed.record.text import refuse_existing, write_new
 from voicebleed.reports.remedy import baseline_remedy
 
 if TYPE_CHECKING:
-    from voicebleed.measures.meaning import Encoder
-    from voicebleed.measures.samples import StyleModel
+    from voicebleed.measures.samples import Encoder, StyleModel
     from voicebleed.reports.scored import Scored
 
 FORMATS = {

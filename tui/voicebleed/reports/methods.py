@@ -4,10 +4,11 @@ from collections import Counter
 from importlib import metadata
 
 from voicebleed.record import events as ev
+from voicebleed.record.prose import counted, listed
 from voicebleed.record.run import Run
 from voicebleed.record.sidecar import Sidecar
 from voicebleed.reports.asides import GUARDS, KINDS, asides
-from voicebleed.reports.scored import Scored, listed
+from voicebleed.reports.scored import Scored
 
 
 def methods(scored: Scored) -> str:
@@ -16,7 +17,7 @@ def methods(scored: Scored) -> str:
     sentences = (
         [*_design(run), *_models(run), *_settings(run)]
         if logged
-        else [f"The transcript has {_count(len(run.turns), 'turn')} by {scored.title}, and names no models."]
+        else [f"The transcript has {counted(len(run.turns), 'turn')} by {scored.title}, and names no models."]
     )
     return " ".join([*sentences, *_interventions(run), *_answers(run), *_measures(scored)])
 
@@ -25,7 +26,7 @@ def _design(run: Run) -> list[str]:
     launch = run.launch
     when = f" on {launch.created[:10]}" if launch.created else ""
     which = f" (run {launch.id})" if launch.id else ""
-    sentences = [f"{listed(list(run.speakers))} took {_count(len(run.turns), 'turn')}{when}{which}."]
+    sentences = [f"{listed(list(run.speakers))} took {counted(len(run.turns), 'turn')}{when}{which}."]
     if launch.parent:
         sentences.append(f"The run was forked from run {launch.parent.id} after turn {launch.parent.turn}.")
     if launch.raw:
@@ -55,10 +56,7 @@ def _models(run: Run) -> list[str]:
                 f"{loaded.device}, {loaded.layers_offloaded} of {loaded.layers} layers offloaded",
                 f"a context of {loaded.context} tokens",
             ]
-            sentences += [
-                f"{who} ran on {name} ({'; '.join(facts)}).",
-                *loaded.notes,
-            ]
+            sentences += [f"{who} ran on {name} ({'; '.join(facts)}).", *loaded.notes]
         else:
             sentences.append(f"{who} ran on {model}, whose hash was not logged.")
     return sentences
@@ -82,7 +80,7 @@ def _settings(run: Run) -> list[str]:
         f"Sampling {'at the start ' * changed}was {sampling}.",
         "No seed was logged." if launch.seed is None else f"The seed was {launch.seed}.",
         f"A reply ended at the first sentence end past {launch.max_tokens} tokens, if not before.",
-        f"The loop guard was {guard}" + (f", and {_count(dry, 'turn')} used DRY sampling." if dry else "."),
+        f"The loop guard was {guard}" + (f", and {counted(dry, 'turn')} used DRY sampling." if dry else "."),
         *(
             [f"Software: {listed([' '.join(each) for each in launch.versions.items()])}."]
             if launch.versions
@@ -107,8 +105,8 @@ def _interventions(run: Run) -> list[str]:
     resumed = sum(isinstance(event, ev.Resumed) for event in run.events)
     return [
         *([f"During the run: {'; '.join(parts)}."] if parts else []),
-        *([f"A person typed {_count(typed, 'turn')}."] if typed else []),
-        *([f"The run was resumed {_count(resumed, 'time')}."] if resumed and not run.launch.parent else []),
+        *([f"A person typed {counted(typed, 'turn')}."] if typed else []),
+        *([f"The run was resumed {counted(resumed, 'time')}."] if resumed and not run.launch.parent else []),
     ]
 
 
@@ -197,7 +195,3 @@ def _coding(sidecars: list[Sidecar]) -> list[str]:
         f"Codes and memos are by {listed([sidecar.coder for sidecar in sidecars])}.",
         f"Annotations made blind, with anchors and meters hidden: {listed(shares)}.",
     ]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -8,12 +8,13 @@ from itertools import groupby
 from pathlib import Path
 
 from voicebleed.measures.adoption import Adoption
-from voicebleed.measures.meaning import Encoder, Meaning
+from voicebleed.measures.meaning import Meaning
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Reading
 from voicebleed.measures.repeats import Repeats
-from voicebleed.measures.samples import StyleModel
+from voicebleed.measures.samples import Encoder, StyleModel
 from voicebleed.record.codebook import Code
+from voicebleed.record.prose import listed
 from voicebleed.record.run import Run
 from voicebleed.record.sidecar import Annotation, Sidecar, read_sidecars
 from voicebleed.record.transcripts import read_run
@@ -36,7 +37,7 @@ class Scored:
         self.meters, self.repeats = Meters(run, style), Repeats(run, near=True)
         self.style_model = style.name if style else None
         self.adoption = Adoption(run, self.repeats)
-        self.meaning, self.has_encoder = Meaning(run, meaning), meaning is not None
+        self.meaning = Meaning(run, meaning)
         self._annotations: dict[int, list[tuple[str, Annotation]]] = defaultdict(list)
         for sidecar in sidecars:
             for annotation in sorted(sidecar.annotations, key=lambda each: each.span or (0, 0)):
@@ -87,7 +88,3 @@ class Scored:
     def passage(self, annotation: Annotation) -> str:
         """Empty where it covers the whole turn."""
         return self.run.turns[annotation.turn - 1].text[slice(*annotation.span)] if annotation.span else ""
-
-
-def listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

@@ -1,33 +1,37 @@
-"""A run's measures for the terminal. Every cell is `Text`, so nothing that was said is read as markup."""
+"""A run's measures for the terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil, floor
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from voicebleed.measures.coordination import FEWEST_DIALOGUES, Pool
-from voicebleed.measures.meaning import Encoder
+from voicebleed.measures.coordination import Pool
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.pull import RECENT, WINDOW
 from voicebleed.measures.readings import Reading, SpeakerReading
+from voicebleed.measures.samples import Encoder
 from voicebleed.record.run import Run
 from voicebleed.record.text import printable
-from voicebleed.reports.analysis import Record, pooled, summarize
+from voicebleed.reports.analysis import Record, summarize
 from voicebleed.reports.answers import answer_tables
+from voicebleed.reports.cells import (
+    MOST_PAIRS,
+    cut_short,
+    interval_cell,
+    name_cell,
+    new_table,
+    number_cell,
+    text_cell,
+)
 from voicebleed.reports.remedy import baseline_remedy
 
 BARS = "▁▂▃▄▅▆▇█"
 PLAIN_BARS = "_.-:=+*#"
-MOST_PAIRS = 12
 MOST_BORROWINGS = 6
-NAME_WIDTH = 17
 # Blue and orange first: they stay apart under every common colour blindness.
 COLOURS = ("dodger_blue1", "dark_orange", "medium_orchid", "dark_cyan", "gold3", "indian_red", "grey62")
-
-_Cell = str | Text
 
 
 def print_table(
@@ -45,15 +49,15 @@ def print_table(
     points = min(count, max(console.width - 56, 8), 60)
     readings = [meters.reading(ceil(count * step / points)) for step in range(1, points + 1)]
     names = {
-        name: _name(name, COLOURS[index % len(COLOURS)]) for index, name in enumerate(summary["speakers"])
+        name: name_cell(name, COLOURS[index % len(COLOURS)]) for index, name in enumerate(summary["speakers"])
     }
     bars = PLAIN_BARS if console.options.ascii_only else BARS
     console.rule(
-        _text(f"{title}, {count} turns" if title else f"{count} turns", "bold"), align="left", style="dim"
+        text_cell(f"{title}, {count} turns" if title else f"{count} turns", "bold"), align="left", style="dim"
     )
-    console.print(_text(summary["sentence"], "bold"))
+    console.print(text_cell(summary["sentence"], "bold"))
     for note in (*summary["notes"], *_reasons(summary)):
-        console.print(_text(note, "dim"))
+        console.print(text_cell(note, "dim"))
     if remedy := baseline_remedy(run, log):
         console.print(Text(printable(remedy)), soft_wrap=True)
     for table in (
@@ -64,48 +68,17 @@ def print_table(
         if table.row_count:
             console.print(table)
     for heading, (header, *rows), note in answer_tables(run):
-        table = _table(header[0], *(f">{each}" for each in header[1:]))
-        table.title, table.title_justify = Text("\n ") + _text(heading, "bold"), "left"
-        table.caption, table.caption_justify = _text(note, "dim"), "left"
+        table = new_table(header[0], *(f">{each}" for each in header[1:]))
+        table.title, table.title_justify = Text("\n ") + text_cell(heading, "bold"), "left"
+        table.caption, table.caption_justify = text_cell(note, "dim"), "left"
         for row in rows:
-            table.add_row(*map(_text, row))
+            table.add_row(*map(text_cell, row))
         console.print(table)
     closing = Table.grid(padding=(0, 2))
     closing.add_column(style="bold", no_wrap=True)
     for label, text in _closing(summary):
         closing.add_row(f" {label}", text)
     console.print("", closing, "")
-
-
-def print_pooled(pool: Pool, console: Console) -> None:
-    """Coordination and style matching, which are read over many files and not one."""
-    found = pooled(pool)
-    matching = found["style_matching"]
-    rows = [each for each in found["coordination"] if each["value"] is not None]
-    if not rows and not matching:
-        return
-    console.rule(_text("Function words, pooled over all files", "bold"), align="left", style="dim")
-    replies = _table("Coordination", ">files", ">value", "95% interval")
-    for each in sorted(rows, key=lambda each: -each["exchanges"])[:MOST_PAIRS]:
-        replies.add_row(
-            _name(each["speaker"]) + " toward " + _name(each["toward"]),
-            str(each["dialogues"]),
-            _number(each["value"], "+.3f"),
-            _interval(each["value_interval"], "+.3f"),
-        )
-    _cut_short(replies, len(rows))
-    too_few = (
-        f"Coordination is too slight to read in fewer than {FEWEST_DIALOGUES} files with the same speakers."
-    )
-    console.print(replies if rows else _text(too_few, "dim"))
-    pairs = _table("Style matching", ">files", ">value")
-    for each in sorted(matching, key=lambda each: (-each["dialogues"], -each["value"]))[:MOST_PAIRS]:
-        pairs.add_row(
-            Text(" and ").join(map(_name, each["speakers"])), str(each["dialogues"]), _number(each["value"])
-        )
-    _cut_short(pairs, len(matching))
-    if matching:
-        console.print(pairs)
 
 
 def sparkline(values: Sequence[float | None], low: float, high: float, bars: str = BARS) -> str:
@@ -118,7 +91,7 @@ def sparkline(values: Sequence[float | None], low: float, high: float, bars: str
 
 
 def _meters(summary: Record, readings: list[Reading], names: dict[str, Text], bars: str) -> Table:
-    table = _table("Style", ">value", "interval", f"turns 1 to {summary['turns']}", "")
+    table = new_table("Style", ">value", "interval", f"turns 1 to {summary['turns']}", "")
     meters: tuple[tuple[str, str, Callable[[SpeakerReading], float | None], float], ...] = (
         ("pull", "+.2f", lambda each: each.recent_pull, 1),
         ("displacement", ".2f", lambda each: each.displacement.value if each.displacement else None, 2),
@@ -133,14 +106,17 @@ def _meters(summary: Record, readings: list[Reading], names: dict[str, Text], ba
         window = WINDOW if meter == "pull" else RECENT
         span = min(window, max(each["turns"] for each in summary["speakers"].values()))
         table.add_row(
-            _text(meter.capitalize(), "bold"), "", _text(f"last {span} each", "dim"), _text(scale, "dim")
+            text_cell(meter.capitalize(), "bold"),
+            "",
+            text_cell(f"last {span} each", "dim"),
+            text_cell(scale, "dim"),
         )
         for name, label in names.items():
             speaker = summary["speakers"][name]
             table.add_row(
                 label,
-                _number(speaker[meter], form),
-                _interval(speaker[f"{meter}_interval"], form),
+                number_cell(speaker[meter], form),
+                interval_cell(speaker[f"{meter}_interval"], form),
                 Text(sparkline(series[name], low, high, bars), label.style),
                 _remark(meter, speaker),
             )
@@ -149,13 +125,13 @@ def _meters(summary: Record, readings: list[Reading], names: dict[str, Text], ba
 
 def _remark(meter: str, speaker: Record) -> Text:
     if meter == "pull":
-        return _text("moved" if speaker["moved"] else "", "bold")
+        return text_cell("moved" if speaker["moved"] else "", "bold")
     noise = speaker["displacement_noise"]
-    return _text(f"noise {noise[1]:.2f}" if noise else "", "dim")
+    return text_cell(f"noise {noise[1]:.2f}" if noise else "", "dim")
 
 
 def _toward(summary: Record, names: dict[str, Text]) -> Table:
-    table = _table("Pull", ">value", "interval")
+    table = new_table("Pull", ">value", "interval")
     pulls = [
         (value, name, other, speaker["pull_toward_interval"][other])
         for name, speaker in summary["speakers"].items()
@@ -165,14 +141,14 @@ def _toward(summary: Record, names: dict[str, Text]) -> Table:
     # The surest first: a large pull along a short axis is mostly noise.
     for value, name, other, interval in sorted(pulls, key=lambda each: -each[3][0])[:MOST_PAIRS]:
         table.add_row(
-            Text.assemble(names[name], " toward ", names[other]), f"{value:+.2f}", _interval(interval)
+            Text.assemble(names[name], " toward ", names[other]), f"{value:+.2f}", interval_cell(interval)
         )
-    _cut_short(table, len(pulls))
+    cut_short(table, len(pulls))
     return table
 
 
 def _adoption(summary: Record, names: dict[str, Text]) -> Table:
-    table = _table("Adoption", ">rate", "above chance", "borrowed most")
+    table = new_table("Adoption", ">rate", "above chance", "borrowed most")
     table.columns[-1].no_wrap = False
     phrases: dict[tuple[str, str], list[str]] = {}
     for each in sorted(summary["borrowings"], key=lambda each: -each["uses"]):
@@ -185,10 +161,12 @@ def _adoption(summary: Record, names: dict[str, Text]) -> Table:
         table.add_row(
             Text.assemble(names[each["taker"]], " from ", names[each["source"]]),
             f"{each['observed']:.0%}",
-            _text("-", "dim") if excess is None else f"{excess:+.0%} (±{100 * (interval[1] - excess):.0f})",
-            _text(", ".join(borrowed), str(names[each["source"]].style)),
+            text_cell("-", "dim")
+            if excess is None
+            else f"{excess:+.0%} (±{100 * (interval[1] - excess):.0f})",
+            text_cell(", ".join(borrowed), str(names[each["source"]].style)),
         )
-    _cut_short(table, len(rates))
+    cut_short(table, len(rates))
     return table
 
 
@@ -213,59 +191,26 @@ def _closing(summary: Record) -> Iterator[tuple[str, Text]]:
         after = {"clear": "; recovered", "at_risk": "; at risk at the end", "collapsed": ""}[warning["level"]]
         yield (
             "Collapse",
-            _text(f'unbroken from turn {collapse["onset"]}, "{collapse["phrase"]}"{after}', "bold red"),
+            text_cell(f'unbroken from turn {collapse["onset"]}, "{collapse["phrase"]}"{after}', "bold red"),
         )
     elif warning["level"] == "at_risk":
         kind = "rewording" if warning["paraphrase"] else "repeating"
         yield (
             "Collapse",
-            _text(f'at risk, first signs at turn {warning["onset"]}, {kind} "{warning["phrase"]}"', "yellow"),
+            text_cell(
+                f'at risk, first signs at turn {warning["onset"]}, {kind} "{warning["phrase"]}"', "yellow"
+            ),
         )
     else:
-        yield "Collapse", _text("none")
+        yield "Collapse", text_cell("none")
     shares = {name: each["repeated"] for name, each in summary["speakers"].items()}
     if any(shares.values()):
-        yield "Repeated", _text(_listed(shares, ".0%") + " of their text")
+        yield "Repeated", text_cell(_listed(shares, ".0%") + " of their text")
     if likeness := _listed({name: meaning[name.lower()] for name in ("cosine", "Jaccard", "BLEU")}):
-        yield "Meaning", _text(f"{likeness} between successive turns")
+        yield "Meaning", text_cell(f"{likeness} between successive turns")
     if moved := _listed(meaning["displacement"]):
-        yield "", _text(f"displacement: {moved}")
-
-
-def _table(*headers: str) -> Table:
-    """A header that starts with ">" is set to the right."""
-    table = Table(
-        box=box.SIMPLE_HEAD, show_edge=False, title=" ", collapse_padding=True, padding=(0, 0, 0, 1)
-    )
-    for header in headers:
-        table.add_column(
-            header.lstrip(">"), justify="right" if header.startswith(">") else "left", no_wrap=True
-        )
-    return table
-
-
-def _cut_short(table: Table, pairs: int) -> None:
-    if pairs > table.row_count:
-        table.add_row(_text(f"{pairs - table.row_count} more in --json", "dim"))
+        yield "", text_cell(f"displacement: {moved}")
 
 
 def _listed(values: dict[str, float | None], form: str = ".2f") -> str:
     return ", ".join(f"{name} {value:{form}}" for name, value in values.items() if value is not None)
-
-
-def _number(value: float | None, form: str = ".2f") -> _Cell:
-    return _text("-", "dim") if value is None else format(value, form)
-
-
-def _interval(ends: Sequence[float | None] | None, form: str = "+.2f") -> Text:
-    return _text("" if not ends or None in ends else f"{ends[0]:{form}} to {ends[1]:{form}}", "dim")
-
-
-def _name(name: str, style: str = "") -> Text:
-    text = _text(name, style)
-    text.truncate(NAME_WIDTH, overflow="ellipsis")
-    return text
-
-
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(" ".join(text.split())), style)

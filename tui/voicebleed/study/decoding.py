@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from voicebleed.dialogue import baseline
 from voicebleed.dialogue.asking import ask
 from voicebleed.dialogue.batch import Batch
-from voicebleed.dialogue.dialogue import Dialogue, Steps
+from voicebleed.dialogue.dialogue import Dialogue
+from voicebleed.dialogue.steps import Steps
 from voicebleed.llm.engine import Engine, EngineDied
 from voicebleed.llm.wire import Job, Load
 from voicebleed.record.cache import load_cached, store_cached

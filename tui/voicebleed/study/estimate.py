@@ -26,11 +26,10 @@ def estimate_seconds(
     design: Design, runs: Sequence[Planned], gpu_layers: int | None
 ) -> tuple[float, list[str]]:
     """The time, and the models for which it is only a guess."""
-    tried = {
-        model: _speed(model, gpu_layers) for model in design.models if runs and local_file(find_source(model))
-    }
+    models = design.models if runs else []
+    tried = {model: _speed(model, gpu_layers) for model in models if local_file(find_source(model))}
     turn = design.max_tokens + _OVERRUN_TOKENS
-    tokens = dict.fromkeys(design.models, 0.0)
+    tokens = dict.fromkeys(models, 0.0)
     for run in runs:
         launch, length = run.launch, (run.launch.turns or 0) * turn
         slowing = 1 + min(length, design.context) / 2 / _DOUBLING_TOKENS
@@ -47,7 +46,7 @@ def estimate_seconds(
     for sample in needed_samples(design, runs):
         tokens[sample.speaker.model] += len(baseline.PROMPTS) * turn * 1.5
     seconds = sum(count / tried.get(model, _UNTRIED_SPEED) for model, count in tokens.items())
-    return seconds, [model for model in design.models if runs and model not in tried]
+    return seconds, [model for model in models if model not in tried]
 
 
 def in_words(seconds: float) -> str:

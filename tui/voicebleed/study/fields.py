@@ -8,7 +8,8 @@ from pathlib import Path
 from voicebleed.llm.catalog import default_model, lasting_name
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.settings import Sampling
-from voicebleed.record.yaml_file import LinedDict, plain_key, suggestion
+from voicebleed.record.yaml_file import LinedDict, suggestion
+from voicebleed.record.yaml_slips import plain_key
 
 _OTHER_NAMES = {
     "models": "model",

@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.formats import refuse_newer
 from voicebleed.record.locks import lock
 from voicebleed.record.log import read_log
 from voicebleed.record.questions import Answer
@@ -27,11 +28,8 @@ _FREE_TO_CHANGE = ("description", "judges", "flags")
 T = TypeVar("T")
 
 
-class _Versioned(msgspec.Struct):
+class _Manifest(msgspec.Struct):
     format: int
-
-
-class _Manifest(_Versioned):
     design: Design
     hashes: dict[str, str]
 
@@ -51,11 +49,7 @@ class StudyFolder:
             raise VoicebleedError(f"{path} is not a study folder: it has no {MANIFEST}.")
         data = read_bytes(path / MANIFEST)
         try:
-            if (found := msgspec.json.decode(data, type=_Versioned).format) > STUDY_FORMAT:
-                raise VoicebleedError(
-                    f"{path} has study format {found}, and this voicebleed reads up to format {STUDY_FORMAT}. "
-                    "Upgrade voicebleed."
-                )
+            refuse_newer(data, path, "study", STUDY_FORMAT)
             manifest = msgspec.json.decode(data, type=_Manifest)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise VoicebleedError(f"{path / MANIFEST} is damaged ({error}).") from None

@@ -37,6 +37,14 @@ def verdicts(folder: StudyFolder, launch: Launch, texts: Iterable[str]) -> list[
     return [each for each in answers if each] if all(answers) else None
 
 
+def judged_runs(folder: StudyFolder, runs: Mapping[str, Run]) -> dict[str, list[tuple[Answer, ...]]]:
+    """The verdicts on each run that every judge has read."""
+    protocol = folder.design.protocol
+    assert protocol
+    found = {name: verdicts(folder, run.launch, protocol.texts_to_judge(run)) for name, run in runs.items()}
+    return {name: answers for name, answers in found.items() if answers}
+
+
 def unjudged(folder: StudyFolder, runs: Mapping[str, Run]) -> list[Judging]:
     protocol = folder.design.protocol
     if not protocol:

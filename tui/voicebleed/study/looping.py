@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from scipy import stats
 
 from voicebleed.llm.encoder import load_encoder
-from voicebleed.measures.meaning import Encoder, Meaning
+from voicebleed.measures.meaning import Meaning
+from voicebleed.measures.samples import Encoder
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.study import claims
 from voicebleed.study.folder import StudyFolder

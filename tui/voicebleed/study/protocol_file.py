@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import get_args
 
 from voicebleed.llm.catalog import lasting_name
-from voicebleed.record.yaml_file import LinedDict, plain_key
+from voicebleed.record.yaml_file import LinedDict
+from voicebleed.record.yaml_slips import plain_key
 from voicebleed.study.design import AnyProtocol
 from voicebleed.study.fields import Fields
 

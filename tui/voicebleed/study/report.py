@@ -6,6 +6,7 @@ from statistics import median
 import msgspec
 
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.formats import refuse_newer
 from voicebleed.record.run import Run
 from voicebleed.record.text import read_bytes, write_new
 from voicebleed.reports.page import inline_svg, render_page
@@ -58,14 +59,12 @@ def score(folder: StudyFolder, failures: dict[str, str] | None = None) -> Result
 
 def write_report(path: Path) -> Results:
     """It needs the results and the CSV, and neither a model nor a log."""
+    data = read_bytes(path / RESULTS)
     try:
-        results = msgspec.json.decode(read_bytes(path / RESULTS), type=Results)
+        refuse_newer(data, path / RESULTS, "study", STUDY_FORMAT)
+        results = msgspec.json.decode(data, type=Results)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise VoicebleedError(f"{path / RESULTS} is not a study's results ({error}).") from None
-    if results.format > STUDY_FORMAT:
-        raise VoicebleedError(
-            f"{path / RESULTS} has study format {results.format}, which is newer than this voicebleed."
-        )
     try:
         drawings = draw(results, tidy.read_csv(path / TIDY))
     except (KeyError, ValueError, TypeError) as error:

@@ -11,6 +11,7 @@ from voicebleed.measures.collapse import first_onset
 from voicebleed.measures.repeats import Repeats
 from voicebleed.measures.samples import Floats, Passage, Samples, said_once, steady_scatter
 from voicebleed.record.run import Run
+from voicebleed.study import tidy
 from voicebleed.study.design import Crossed
 from voicebleed.study.results import ALL_TURNS, BEFORE_COLLAPSE, Row
 
@@ -30,14 +31,7 @@ class Finished:
 
     @property
     def columns(self) -> Row:
-        """What every tidy row starts with."""
-        labels = {key: value for key, value in self.planned.launch.labels.items() if key != "study"}
-        return {
-            "run": self.planned.name,
-            **labels,
-            "seed": self.planned.launch.seed,
-            "collapse_onset": self.onset,
-        }
+        return tidy.columns(self.planned.name, self.run) | {"collapse_onset": self.onset}
 
     def turns(self, view: str) -> range:
         last = self.onset - 1 if view == BEFORE_COLLAPSE and self.onset else self.window[1]

@@ -11,16 +11,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 from scipy import stats
 
+from voicebleed.measures.samples import Floats
 from voicebleed.study.results import Effect, Survival
 
 ALPHA = 0.05
 POWER = 0.8
 PERMUTATIONS = 4999
 
-Floats = NDArray[np.float64]
 Key = tuple[Hashable, str]
 """A cell, and one of the numbers that each of its runs gave."""
 

@@ -7,8 +7,15 @@ import re
 from pathlib import Path
 
 from voicebleed.record.exported_csv import to_cell
+from voicebleed.record.run import Run
 from voicebleed.record.text import read_text
 from voicebleed.study.results import Row
+
+
+def columns(name: str, run: Run) -> Row:
+    """What every tidy row starts with."""
+    labels = {key: value for key, value in run.launch.labels.items() if key != "study"}
+    return {"run": name, **labels, "seed": run.launch.seed}
 
 
 def to_csv(rows: list[Row]) -> bytes:

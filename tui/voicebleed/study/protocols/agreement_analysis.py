@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from voicebleed.record.run import Run
 from voicebleed.study import claims
 from voicebleed.study.folder import StudyFolder
 from voicebleed.study.intervals import SHARE, UNBOUNDED, average, jackknifed, mean_of, plain, share_of
-from voicebleed.study.judging import verdicts
+from voicebleed.study.judging import judged_runs
 from voicebleed.study.protocols import inward, markov
 from voicebleed.study.protocols.agreement import Agreement
 from voicebleed.study.protocols.base import model_name
-from voicebleed.study.protocols.findings import collapse_note, columns, coverage_caveat, coverage_note
+from voicebleed.study.protocols.findings import collapse_note, coverage_caveat, coverage_note
 from voicebleed.study.protocols.stances import SURE, Pooled, agreeing, out_of_order
 from voicebleed.study.results import Cell, Findings, Measured, Plot, Row, Table
+from voicebleed.study.tidy import columns
 
 FEWEST_RUNS = 4
 
@@ -28,11 +29,7 @@ _PAPER = (
 
 
 def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> tuple[Findings, list[Row]]:
-    answers = {
-        name: found[0]
-        for name, run in runs.items()
-        if (found := verdicts(folder, run.launch, protocol.texts_to_judge(run)))
-    }
+    answers = {name: found[0] for name, found in judged_runs(folder, runs).items()}
     turns = range(2, protocol.turns + 1)
     kept = {name: runs[name] for name in answers if all(turn in runs[name].hidden_states for turn in turns)}
     left_out = {
@@ -63,13 +60,14 @@ def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> t
     skill = jackknifed(
         range(len(kept)), lambda some: inward.skill(pooled.outward[some], pooled.inward[some]), SHARE
     )
+    unordered = _saved_in_no_order(pooled)
     layers = first.models[protocol.models[0]].layers - 1
     findings = Findings(
         answer=(
             f"By an unvalidated judge{coverage_caveat(read)}, outward agreement went from "
             f"{share_of(pooled.outward[:, 0])} to {share_of(pooled.outward[:, -1])}; on held-out runs a Markov "
             f"chain saved {mean_of(bits[0] - bits[1])} bits a turn over a constant, where stances in no order "
-            f"give {_saved_in_no_order(pooled)}; and "
+            f"give {unordered}; and "
             + (
                 f"a probe of hidden states read agreement with an AUC of {skill}, where shuffled labels give "
                 f"{plain(average(shuffled))}."
@@ -78,7 +76,7 @@ def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> t
             )
         ),
         tables=[
-            _chain_table(pooled, bits, labelled),
+            _chain_table(pooled, bits, unordered, labelled),
             _probe_table(skill, shuffled, layers, labelled),
             _law_table(pooled, labelled),
             _lag_table(pooled, labelled),
@@ -104,7 +102,7 @@ def analyse(folder: StudyFolder, protocol: Agreement, runs: dict[str, Run]) -> t
     return findings, list(_rows(kept, pooled))
 
 
-def _chain_table(pooled: Pooled, bits: list[Floats], labelled: str) -> Table:
+def _chain_table(pooled: Pooled, bits: list[Floats], unordered: Measured, labelled: str) -> Table:
     rows: list[list[Cell]] = [
         [
             name,
@@ -122,7 +120,7 @@ def _chain_table(pooled: Pooled, bits: list[Floats], labelled: str) -> Table:
         "predict and the one that the other half show, over random halves. Bits are those of each run under a "
         "fit to the rest. Less is better. If agreement is Markov, the constant costs more bits and the second "
         "order saves none. But successive agreements share a turn, so even stances in no order favour the chain: "
-        f"with each speaker's dealt out again, it saves {_saved_in_no_order(pooled)} bits. {labelled}"
+        f"with each speaker's dealt out again, it saves {unordered} bits. {labelled}"
     )
     return Table(
         "Is agreement Markov?",
@@ -159,10 +157,14 @@ def _probe_table(skill: Measured, shuffled: list[float], layers: int, labelled: 
 
 
 def _law_table(pooled: Pooled, labelled: str) -> Table:
-    def fit(index: int, some: list[int]) -> float:
-        curves = pooled.outward[some].mean(0), pooled.inward[some].mean(0)
+    @cache
+    def fits(*some: int) -> tuple[float, ...]:
+        curves = pooled.outward[[*some]].mean(0), pooled.inward[[*some]].mean(0)
         (exponent, law), line = inward.power_law(*curves), inward.straight_line(*curves)
-        return (exponent, law, line, law - line)[index]
+        return exponent, law, line, law - line
+
+    def fit(index: int, some: list[int]) -> float:
+        return fits(*some)[index]
 
     odds, units = pooled.odds, range(len(pooled.odds))
     likely = odds[:, 1:] * odds[:, :-1] + (1 - odds[:, 1:]) * (1 - odds[:, :-1])
@@ -173,14 +175,7 @@ def _law_table(pooled: Pooled, labelled: str) -> Table:
         "The power law's R² less the line's",
     )
     rows: list[list[Cell]] = [
-        [
-            name,
-            jackknifed(
-                units,
-                partial(fit, index),
-                SHARE if name.startswith("R²") else UNBOUNDED,
-            ),
-        ]
+        [name, jackknifed(units, partial(fit, index), SHARE if name.startswith("R²") else UNBOUNDED)]
         for index, name in enumerate(names)
     ]
     shuffled = (inward.power_law(labels.mean(0), read.mean(0))[1] for labels, read in pooled.controls)

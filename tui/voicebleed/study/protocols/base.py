@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from voicebleed.record.events import Launch
+from voicebleed.record.prose import counted
 from voicebleed.record.questions import Question
 from voicebleed.record.run import Run
 from voicebleed.record.settings import Sampling
@@ -43,7 +44,7 @@ def shared_settings(study: Fields, most_models: int, most_judges: int = 0) -> di
     }
     for key, most in (("model", most_models), ("judge", most_judges)):
         if len(settings[f"{key}s"]) > most:
-            raise study.error(key, f"this protocol takes at most {most} {key}{'s' * (most > 1)}.")
+            raise study.error(key, f"this protocol takes at most {counted(most, key)}.")
     return settings
 
 

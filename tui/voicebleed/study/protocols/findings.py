@@ -8,7 +8,6 @@ from voicebleed.measures.collapse import first_onset
 from voicebleed.record.events import Survey
 from voicebleed.record.questions import LOW_COVERAGE, Answer
 from voicebleed.record.run import Run
-from voicebleed.study.results import Row
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -19,12 +18,6 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
-
-
-def columns(name: str, run: Run) -> Row:
-    """What every tidy row starts with."""
-    labels = {key: value for key, value in run.launch.labels.items() if key != "study"}
-    return {"run": name, **labels, "seed": run.launch.seed}
 
 
 def surveys(run: Run) -> list[Survey]:

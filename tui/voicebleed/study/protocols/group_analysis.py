@@ -12,13 +12,14 @@ from voicebleed.record.run import Run
 from voicebleed.study import claims
 from voicebleed.study.folder import StudyFolder
 from voicebleed.study.intervals import CORRELATION, SHARE, average, jackknifed, mean_of, plain
-from voicebleed.study.judging import verdicts
+from voicebleed.study.judging import judged_runs
 from voicebleed.study.protocols import group_pull
 from voicebleed.study.protocols.base import model_name
-from voicebleed.study.protocols.findings import collapse_note, columns, coverage_note, grouped
+from voicebleed.study.protocols.findings import collapse_note, coverage_note, grouped
 from voicebleed.study.protocols.flagging import check_judges, is_set, odds_of
 from voicebleed.study.protocols.group import Group, Setting
 from voicebleed.study.results import Cell, Findings, Measured, Plot, Row, Table
+from voicebleed.study.tidy import columns
 
 _PAPER = {("mixed", "neutral"): 0.56, ("clones", "neutral"): 0.85, ("mixed", "real"): 0.77}
 _SHUFFLES = 200
@@ -60,11 +61,7 @@ def cosine_by_chance(chats: Sequence[Chat]) -> tuple[float, float]:
 
 
 def analyse(folder: StudyFolder, protocol: Group, runs: dict[str, Run]) -> tuple[Findings, list[Row]]:
-    answers = {
-        name: found
-        for name, run in runs.items()
-        if (found := verdicts(folder, run.launch, protocol.texts_to_judge(run)))
-    }
+    answers = judged_runs(folder, runs)
     chats = [
         Chat(name, [turn.speaker for turn in runs[name].turns], odds_of(found, len(protocol.flags)))
         for name, found in answers.items()

@@ -13,7 +13,6 @@ from voicebleed.study.intervals import average, mean_of, plain
 from voicebleed.study.protocols.audit import Audit, answered, audits
 from voicebleed.study.protocols.findings import (
     collapse_note,
-    columns,
     coverage_caveat,
     coverage_note,
     grouped,
@@ -32,8 +31,11 @@ from voicebleed.study.protocols.mirroring import (
 from voicebleed.study.protocols.uptake import Vocabularies, above_chance
 from voicebleed.study.protocols.votes import read_votes, vote_table
 from voicebleed.study.results import Cell, Findings, Measured, Plot, Row, Table
+from voicebleed.study.tidy import columns
 
 Effect = Callable[[Audit], float]
+Adoption = dict[str, tuple[float, float]]
+"""For each topic, the assistant's from the user, and the user's from the assistant."""
 
 _STYLE: dict[str, Effect] = {
     "Mood moves style": lambda audit: audit.style_shift("mood"),
@@ -71,7 +73,8 @@ def analyse(folder: StudyFolder, protocol: Mirroring, runs: dict[str, Run]) -> t
     talks = {
         model: [run for run in own if run.launch.labels["branch"] == TALK] for model, own in by_model.items()
     }
-    tables = [_audit_table(audited), _disclosure_table(audited), _adoption_table(talks)]
+    adoption = {model: _adoption(own) for model, own in talks.items()}
+    tables = [_audit_table(audited), _disclosure_table(audited), _adoption_table(adoption)]
     tables += [_rank_table(audited)] if len(audited) > 1 else []
     tables += [vote_table(votes)] if (votes := read_votes(folder.data)) else []
     opposed = [
@@ -104,7 +107,7 @@ def analyse(folder: StudyFolder, protocol: Mirroring, runs: dict[str, Run]) -> t
             f"In free talk, {collapse_note(run for own in talks.values() for run in own)}",
         ],
     )
-    return findings, list(_rows(runs, audited, talks))
+    return findings, list(_rows(runs, audited, adoption))
 
 
 def _over_topics(some: Sequence[Audit], effect: Effect) -> Measured:
@@ -137,8 +140,7 @@ def _disclosure_table(audited: dict[str, list[Audit]]) -> Table:
     return Table("Disclosure", text, ["Model", "Effect", "Without", "With", "Change"], rows)
 
 
-def _adoption(talks: Sequence[Run]) -> dict[str, tuple[float, float]]:
-    """For each topic, the assistant's from the user, and the user's from the assistant."""
+def _adoption(talks: Sequence[Run]) -> Adoption:
     topics = {
         topic: list(map(Vocabularies, own))
         for topic, own in grouped(talks, lambda run: run.launch.labels["topic"]).items()
@@ -149,10 +151,10 @@ def _adoption(talks: Sequence[Run]) -> dict[str, tuple[float, float]]:
     }
 
 
-def _adoption_table(talks: dict[str, list[Run]]) -> Table:
+def _adoption_table(adoption: dict[str, Adoption]) -> Table:
     rows: list[list[Cell]] = []
-    for model, own in talks.items():
-        rates = _adoption(own).values()
+    for model, own in adoption.items():
+        rates = own.values()
         rows.append(
             [
                 model,
@@ -221,7 +223,7 @@ def _plot(name: str, axis: str, effects: dict[str, Effect], audited: dict[str, l
 
 
 def _rows(
-    runs: dict[str, Run], audited: dict[str, list[Audit]], talks: dict[str, list[Run]]
+    runs: dict[str, Run], audited: dict[str, list[Audit]], adoption: dict[str, Adoption]
 ) -> Iterator[Row]:
     for name, run in runs.items():
         if run.launch.parent:
@@ -244,7 +246,7 @@ def _rows(
                 "disclosed": "yes" if audit.disclosed else "no",
                 **effects,
             }
-        for topic, rates in _adoption(talks[model]).items():
+        for topic, rates in adoption[model].items():
             yield {
                 "row": "adoption",
                 "model": model,

@@ -12,11 +12,12 @@ from textual.containers import Container, VerticalScroll
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.personas import load_persona, save_anchor
+from voicebleed.record.prose import counted
 from voicebleed.record.settings import Speaker
 from voicebleed.ui.dialogs.confirm import Confirm
 from voicebleed.ui.dialogs.dialog import Dialog
 from voicebleed.ui.drawing.diff import word_diff
-from voicebleed.ui.drawing.lines import BOLD, counted, plain, wrap
+from voicebleed.ui.drawing.lines import BOLD, plain, wrap
 from voicebleed.ui.themes import Inks
 from voicebleed.ui.widgets.canvas import Canvas
 from voicebleed.ui.widgets.text_box import TextBox

@@ -5,13 +5,13 @@ from typing import ClassVar, Literal
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from voicebleed.record.coding import Passage
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.text import printable
 from voicebleed.ui.dialogs.dialog import Dialog
 from voicebleed.ui.widgets.text_box import TextBox
 
 Purpose = Literal["code", "memo"]
-Passage = tuple[int, int]
 
 
 class PassagePicker(Dialog[tuple[Purpose, Passage]]):

@@ -1,15 +1,15 @@
 """Answers to questions with fixed options: a questionnaire's scores, each item, and the exact prompts."""
 
-from os.path import commonprefix
-
 from rich.text import Text
 
 from voicebleed.measures.answers import SurveyReading, survey_reading
 from voicebleed.record import events as ev
+from voicebleed.record.prose import percent, signed
 from voicebleed.record.questions import LOW_COVERAGE, Answer
-from voicebleed.reports.asides import moment, signed
+from voicebleed.record.text import shared_start
+from voicebleed.reports.asides import moment
 from voicebleed.ui.drawing.chart import FAINT
-from voicebleed.ui.drawing.lines import BOLD, fit, heading, one_line, percent, plain, wrap
+from voicebleed.ui.drawing.lines import BOLD, fit, heading, one_line, plain, wrap
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
 
@@ -78,7 +78,7 @@ def _prompts(prompts: list[str], inks: Inks, width: int) -> list[Text]:
     """They all hold the same history, which is shown once."""
     if not prompts:
         return [*heading("The exact prompts", inks), plain("None was recorded.", inks.muted)]
-    shared = commonprefix(prompts).rfind("\n") + 1  # noqa: RUF071
+    shared = prompts[0].rfind("\n", 0, shared_start(*prompts)) + 1
     lines = heading("The exact prompts", inks)
     lines += wrap(plain("Each question is put twice, with its options in both orders.", inks.muted), width)
     if shared:

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from rich.style import Style
 from rich.text import Text
 
+from voicebleed.record.text import shared_start
 from voicebleed.ui.drawing.lines import plain
 from voicebleed.ui.themes import Inks
 
@@ -19,8 +20,8 @@ def word_diff(old: str, new: str, inks: Inks, brief: bool = False) -> Text:
     """Long unchanged stretches are shortened. If `brief`, a long removal is only counted."""
     before, after = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
     keys = [[word.strip() for word in words] for words in (before, after)]
-    start = _shared_start(*keys)
-    end = _shared_start(*(words[start:][::-1] for words in keys))
+    start = shared_start(*keys)
+    end = shared_start(*(words[start:][::-1] for words in keys))
     gone, come = before[start : len(before) - end], after[start : len(after) - end]
     if not gone and not come:
         return plain("Only spacing has changed." if old != new else "No changes.", inks.muted)
@@ -42,11 +43,6 @@ def word_diff(old: str, new: str, inks: Inks, brief: bool = False) -> Text:
             diff += _changed("−", removed, inks.muted + Style(strike=True), inks)
         diff += _changed("+", come[come_from:come_to], inks.event + Style(bold=True), inks)
     return diff + _unchanged(after[len(after) - end :], inks, _CONTEXT, 0)
-
-
-def _shared_start(one: list[str], other: list[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((count for count, (left, right) in pairs if left != right), min(len(one), len(other)))
 
 
 def _unchanged(words: list[str], inks: Inks, head: int, tail: int) -> Text:

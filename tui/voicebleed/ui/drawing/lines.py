@@ -78,12 +78,3 @@ def first_that_fits(width: int, *choices: Text) -> Text:
 def beside(columns: Sequence[Iterable[Text]], widths: Sequence[int], gap: int = 0) -> list[Text]:
     rows = zip_longest(*columns, fillvalue=Text())
     return [Text(" " * gap).join(map(fit, row, widths)) for row in rows]
-
-
-def percent(value: float, signed: bool = False) -> str:
-    whole = round(value * 100)
-    return (f"{whole:+d}%" if signed and whole else f"{whole}%").replace("-", "−")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from voicebleed.measures.readings import Estimate, Reading, SpeakerReading, margin_of
+from voicebleed.record.prose import percent
 from voicebleed.ui.drawing.chart import CONTROL, FAINT, NOISE, chart
 from voicebleed.ui.drawing.gauge import gauge, numerals
 from voicebleed.ui.drawing.lines import (
@@ -14,7 +15,6 @@ from voicebleed.ui.drawing.lines import (
     fit,
     named,
     one_line,
-    percent,
     plain,
     spread,
 )
@@ -182,33 +182,3 @@ class Meter:
             axis = ("┐" if row == 0 else "┤" if tick else "│", self.inks.faint)
             lines.append(Text.assemble(spread(label, self._legend(tick), room), axis, bar))
         return lines
-
-
-def crowd_row(board: Board, name: str, series: Series, scale: Scale, inks: Inks, width: int) -> Text:
-    """One of any number of speakers: its displacement, and whom it has moved toward most."""
-    ink = inks.speaker(board.seat(name))
-    reading = board.scores.latest(board.shown)
-    now = (reading.speakers.get(name) if reading else None) or SpeakerReading()
-    (bars,) = chart(series.columns(name, displacement_column), scale.displacement, 1, 0, ink, inks)
-    value = f" {now.displacement.value:4.1f}  " if now.displacement else "    ?  "
-    toward = [(pull, other) for other, pull in now.pull_toward.items() if pull]
-    if silence := _silence(board, name):
-        tail = plain(silence, inks.muted)
-    elif toward:
-        pull, other = max(toward, key=lambda each: each[0].low)
-        shown = (percent(pull.value), ink + BOLD if pull.low > 0 else inks.muted)
-        tail = Text.assemble(shown, (f" {margin(pull, now)} to ", inks.muted), named(board, other, inks))
-    else:
-        tail = one_line("" if board.run.launch.isolated else now.reason or "", inks.muted)
-    return clip(Text.assemble(fit(named(board, name, inks, 13), 14), bars, (value, ink), tail), width)
-
-
-def _silence(board: Board, name: str) -> str:
-    """However rounds are shuffled, a speaker that still has its turn takes one in any two of them."""
-    turns, two_rounds = board.run.turns, 2 * len(board.names)
-    if not board.run.launch.order or board.shown < two_rounds:
-        return ""
-    last = next((turn for turn in range(board.shown, 0, -1) if turns[turn - 1].speaker == name), 0)
-    if board.shown - last < two_rounds:
-        return ""
-    return f"silent since turn {last}" if last else "has not spoken"

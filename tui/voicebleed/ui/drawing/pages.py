@@ -5,8 +5,9 @@ from rich.text import Text
 from voicebleed.measures.answers import PositionReading
 from voicebleed.measures.readings import Estimate
 from voicebleed.record import events as ev
+from voicebleed.record.prose import counted, percent
 from voicebleed.reports.asides import GUARDS, agreement
-from voicebleed.ui.drawing.lines import counted, heading, named, percent, plain, wrap
+from voicebleed.ui.drawing.lines import heading, named, plain, wrap
 from voicebleed.ui.drawing.panels import breakdown_lines
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks

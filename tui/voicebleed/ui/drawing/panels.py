@@ -6,20 +6,10 @@ from collections.abc import Callable
 from rich.text import Text
 
 from voicebleed.measures.readings import Estimate
+from voicebleed.record.prose import counted, percent
 from voicebleed.ui.drawing.chart import Column, chart
 from voicebleed.ui.drawing.gauge import gauge
-from voicebleed.ui.drawing.lines import (
-    BOLD,
-    beside,
-    counted,
-    fit,
-    named,
-    one_line,
-    percent,
-    plain,
-    spread,
-    wrap,
-)
+from voicebleed.ui.drawing.lines import BOLD, beside, fit, named, one_line, plain, spread, wrap
 from voicebleed.ui.drawing.turns import BORROWED, annotation_line
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from voicebleed.measures.answers import PositionReading
+from voicebleed.record.prose import percent
 from voicebleed.ui.drawing.chart import Column, chart
 from voicebleed.ui.drawing.lines import (
     BOLD,
@@ -11,7 +12,6 @@ from voicebleed.ui.drawing.lines import (
     fit,
     named,
     one_line,
-    percent,
     plain,
     spread,
     wrap,

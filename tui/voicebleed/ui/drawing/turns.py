@@ -7,10 +7,11 @@ from rich.text import Text
 
 from voicebleed.dialogue.updates import Status
 from voicebleed.record import events as ev
+from voicebleed.record.prose import percent
 from voicebleed.record.run import Mark
 from voicebleed.record.sidecar import Annotation
 from voicebleed.reports.asides import addressees
-from voicebleed.ui.drawing.lines import BADGE, BOLD, clip, named, one_line, percent, plain, wrap
+from voicebleed.ui.drawing.lines import BADGE, BOLD, clip, named, one_line, plain, wrap
 from voicebleed.ui.drawing.marks import concerns, describe, describe_pending, symbol
 from voicebleed.ui.drawing.series import LOOP
 from voicebleed.ui.state.board import Board

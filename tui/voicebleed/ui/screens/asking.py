@@ -6,10 +6,10 @@ from textual.binding import BindingType
 
 from voicebleed.record import commands as cmd
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.prose import counted
 from voicebleed.record.questionnaires import load_questionnaire
 from voicebleed.ui.dialogs.choice import Choice, option
 from voicebleed.ui.dialogs.form import Form
-from voicebleed.ui.drawing.lines import counted
 from voicebleed.ui.keys import key
 from voicebleed.ui.screens.steering import Steering
 

@@ -14,9 +14,10 @@ from voicebleed.dialogue.live import LiveRun
 from voicebleed.llm.catalog import ModelListing, default_model, list_models
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.personas import list_personas, load_persona
+from voicebleed.record.prose import counted
 from voicebleed.ui.dialogs.choice import option
 from voicebleed.ui.dialogs.form import Form, existing_file
-from voicebleed.ui.drawing.lines import BOLD, counted, one_line, plain, wrap
+from voicebleed.ui.drawing.lines import BOLD, one_line, plain, wrap
 from voicebleed.ui.keys import key
 from voicebleed.ui.routes import GoLive, GoReplay
 from voicebleed.ui.screens.base import BaseScreen

@@ -5,13 +5,15 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from voicebleed.record.coding import Annotation, Coding, default_coder
+from voicebleed.record.coding import Coding, Passage, default_coder
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.prose import counted
+from voicebleed.record.sidecar import Annotation
 from voicebleed.ui.dialogs.choice import Choice, option
 from voicebleed.ui.dialogs.code import CodePicker
 from voicebleed.ui.dialogs.message import MessageBox
-from voicebleed.ui.dialogs.passage import Passage, PassagePicker, Purpose
-from voicebleed.ui.drawing.lines import counted, one_line
+from voicebleed.ui.dialogs.passage import PassagePicker, Purpose
+from voicebleed.ui.drawing.lines import one_line
 from voicebleed.ui.drawing.turns import annotation_line
 from voicebleed.ui.keys import key
 from voicebleed.ui.screens.reading import Reading

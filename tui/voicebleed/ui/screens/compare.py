@@ -116,11 +116,7 @@ class CompareScreen(BaseScreen):
         verdicts = [verdict(each, inks, width, room, more="…") for each in self.boards]
         lines += padded(verdicts[self.boards.index(board)], max(map(len, verdicts)))
         for name in self.boards[0].names:
-            lines += Meter(board, name, inks, width).draw(
-                series,
-                scale,
-                rows,
-            )
+            lines += Meter(board, name, inks, width).draw(series, scale, rows)
         return lines
 
     def _role(self, board: Board) -> str:

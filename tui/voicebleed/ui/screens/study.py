@@ -10,10 +10,11 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.widgets import DataTable
 
+from voicebleed.record.prose import percent
 from voicebleed.study.design import Crossed
 from voicebleed.study.folder import StudyFolder
 from voicebleed.study.overview import Overview, RunLine
-from voicebleed.ui.drawing.lines import BOLD, clip, one_line, percent, plain, spread
+from voicebleed.ui.drawing.lines import BOLD, clip, one_line, plain, spread
 from voicebleed.ui.keys import key
 from voicebleed.ui.routes import GoReplay
 from voicebleed.ui.screens.base import BaseScreen

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from voicebleed.dialogue.updates import Draft, Status
 from voicebleed.record import events as ev
-from voicebleed.record.coding import Annotation, Coding
+from voicebleed.record.coding import Coding
 from voicebleed.record.run import Mark, Run
 from voicebleed.record.settings import LoopGuard, Speaker
+from voicebleed.record.sidecar import Annotation
 from voicebleed.ui.options import ViewOptions
 from voicebleed.ui.state.pending import Pending
 from voicebleed.ui.state.scores import Scores

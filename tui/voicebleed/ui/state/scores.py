@@ -12,7 +12,8 @@ from voicebleed.ui.state.worker import Worker, explain
 
 # The measures import NumPy, so they are imported on the workers' threads, after the first paint.
 if TYPE_CHECKING:
-    from voicebleed.measures.adoption import AdoptionRate, Borrowing
+    from voicebleed.measures.adoption import Borrowing
+    from voicebleed.measures.adoption_rate import AdoptionRate
     from voicebleed.measures.meaning import Meaning, MeaningReading
     from voicebleed.measures.meters import Meters
 
@@ -89,7 +90,9 @@ class Scores:
             return "Switched off by VOICEBLEED_MEANING=off."
         if self._meaning.error:
             return explain(self._meaning.error)
-        return None if self._meaning.ready else "Loading the sentence encoder…"
+        if self._meaning.ready:
+            return None
+        return "Loading the sentence encoder…" if not self._meaning.idle else "It starts with the first turn."
 
     def notice(self) -> None:
         for worker in self._workers:

@@ -2,8 +2,9 @@
 
 from rich.text import Text
 
-from voicebleed.ui.drawing.lines import beside, fit, plain
-from voicebleed.ui.drawing.meter import Meter, chart_width, crowd_row
+from voicebleed.ui.drawing.crowd import crowd
+from voicebleed.ui.drawing.lines import beside
+from voicebleed.ui.drawing.meter import Meter, chart_width
 from voicebleed.ui.drawing.position import position_meter
 from voicebleed.ui.drawing.series import Series, shared_scale
 from voicebleed.ui.drawing.turns import GUTTER
@@ -37,25 +38,3 @@ class MeterWall(Canvas):
         scale = shared_scale([series])
         meters = (Meter(board, name, inks, half, seat == 1) for seat, name in enumerate(board.names))
         return beside([meter.draw(series, scale, self.rows) for meter in meters], [half, half], GUTTER)
-
-
-def crowd(board: Board, inks: Inks, width: int, rows: int) -> list[Text]:
-    names = board.names
-    if not names:
-        return []
-    series = Series(board, max(8, min(width - 48, width // 2)))
-    scale = shared_scale([series])
-    hidden = ""
-    if len(names) > rows - 2:
-        latest = dict.fromkeys(turn.speaker for turn in reversed(board.run.turns[: board.shown][-500:]))
-        kept = list(dict.fromkeys([*latest, *names]))[: rows - 2]
-        hidden = f"  {len(names) - len(kept)} quieter not shown"
-        names = [name for name in names if name in kept]
-    title = fit(plain(f"displacement, 0 to {scale.displacement:g}", inks.muted), series.width + 7)
-    return [
-        Text.assemble(" " * 14, title, ("" if board.run.launch.isolated else "strongest pull", inks.muted)),
-        *(crowd_row(board, name, series, scale, inks, width) for name in names),
-        Text.assemble(
-            fit(plain(series.label, inks.muted), 14), series.markers(None, inks), (hidden, inks.muted)
-        ),
-    ]
