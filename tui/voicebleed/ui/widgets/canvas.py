@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
@@ -11,6 +13,8 @@ from voicebleed.ui.drawing.lines import CONSOLE
 from voicebleed.ui.themes import DARK_INKS, LIGHT_INKS, Inks
 
 Drawing = Callable[[Inks, int], list[Text]]
+
+_NOTHING = Text()
 
 
 def inks_of(widget: Widget) -> Inks:
@@ -28,7 +32,9 @@ class Canvas(Widget):
         super().__init__(id=id, classes=classes)
         self.drawing = drawing
         self.lines: list[Text] = []
+        # By the identity of a line, so that one which has only scrolled is not rendered again.
         self._strips: dict[int, Strip] = {}
+        self._base_style: Style | None = None
         self._sized_for = 0
 
     @property
@@ -48,8 +54,7 @@ class Canvas(Widget):
         changed = [
             y for y in range(max(len(old), len(self.lines))) if old[y : y + 1] != self.lines[y : y + 1]
         ]
-        for y in changed:
-            self._strips.pop(y, None)
+        self._strips = {id(line): self._strips[id(line)] for line in self.lines if id(line) in self._strips}
         if changed:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
@@ -60,13 +65,19 @@ class Canvas(Widget):
             self._strips.clear()
             self.redraw()
 
+    def on_hide(self) -> None:
+        # It can't be drawn while it has no width, so it must be when it is next given one.
+        self._sized_for = 0
+
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._strips.clear()
+        self._base_style = None
 
     def render_line(self, y: int) -> Strip:
-        if y not in self._strips:
-            segments = self.lines[y].render(CONSOLE) if y < len(self.lines) else ()
-            strip = Strip(segments).adjust_cell_length(self.size.width)
-            self._strips[y] = strip.apply_style(self.rich_style)
-        return self._strips[y]
+        line = self.lines[y] if y < len(self.lines) else _NOTHING
+        if id(line) not in self._strips:
+            self._base_style = self._base_style or self.rich_style
+            segments = Segment.adjust_line_length(list(line.render(CONSOLE)), self.size.width)
+            self._strips[id(line)] = Strip(Segment.apply_style(segments, self._base_style))
+        return self._strips[id(line)]
