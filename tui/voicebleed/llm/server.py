@@ -20,7 +20,7 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import ModelLoaded
 
 _ALL_LAYERS = 999
-_GLIMPSE_SECONDS = 0.04
+_GLIMPSE_SECONDS = 0.1
 _SHARE_OF_FREE_MEMORY = 0.6
 
 

@@ -16,6 +16,7 @@ from textual.widgets import Static
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.ui.drawing.lines import one_line, plain
 from voicebleed.ui.keys import hint, key_name
+from voicebleed.ui.layers import Layer
 from voicebleed.ui.themes import Inks
 from voicebleed.ui.veil import veiled
 from voicebleed.ui.widgets.canvas import Canvas
@@ -25,7 +26,7 @@ Result = TypeVar("Result")
 _SECONDS_TO_CATCH_UP = 5
 
 
-class Dialog(ModalScreen[Result | None]):
+class Dialog(ModalScreen[Result | None], Layer[Result | None]):
     """Gives None when it is left without an answer."""
 
     FOCUS: ClassVar[str] = "*"

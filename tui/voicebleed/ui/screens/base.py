@@ -5,20 +5,20 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import BindingType
-from textual.screen import Screen
 
 from voicebleed.ui.dialogs.reader import Reader
 from voicebleed.ui.drawing.legend import legend
 from voicebleed.ui.drawing.lines import BOLD, beside, plain, wrap
 from voicebleed.ui.keys import ActionProvider, actions, group_of, key, key_line
+from voicebleed.ui.layers import Layer
 from voicebleed.ui.themes import DARK, LIGHT, Inks
 from voicebleed.ui.widgets.canvas import Canvas
 
-# Eight frames a second read as streaming, and leave the cores to the decoder.
-FRAME_SECONDS = 0.125
+# Six frames a second read as streaming. On a CPU, whatever time a frame takes is lost to every decoding thread.
+FRAME_SECONDS = 1 / 6
 
 
-class BaseScreen(Screen[None]):
+class BaseScreen(Layer[None]):
     AUTO_FOCUS = ""
     COMMANDS: ClassVar = {ActionProvider}
     BINDINGS: ClassVar[list[BindingType]] = [

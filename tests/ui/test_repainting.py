@@ -1,0 +1,37 @@
+"""What is sent to the terminal. The other tests draw the screen afresh, so a stale line would pass them."""
+
+from rich.text import Text
+
+from tests.ui.driving import at_rest, replaying, watching
+from tests.ui.recordings import LINES, steered_log
+
+
+def record_repaints(user):
+    sent = []
+
+    def display(screen, update):
+        if update is not None:
+            sent.append(Text.from_ansi(update.render_segments(user.app.console)).plain)
+
+    user.app._display = display
+    return sent
+
+
+async def test_behind_a_dialog_only_what_changes_is_repainted(tmp_path):
+    async with watching(tmp_path, LINES, steps=1) as user:
+        await user.press("a")
+        await user.see("tokens")
+        sent = record_repaints(user)
+        user.live.step()
+        await user.type("Ж")
+        await at_rest(user, 2)
+        await user.until(lambda: all(words in "".join(sent) for words in ("Ж", "That sounds really")))
+        assert not any("q quit" in update and "LIVE" in update for update in sent)
+
+
+async def test_a_panel_opened_after_another_was_closed_is_not_the_old_one(tmp_path):
+    async with replaying(steered_log(tmp_path)) as user:
+        await user.press("1")
+        await user.press("escape")
+        await user.press("2")
+        assert user.screen.side.query_one("Canvas").text.startswith("Breakdown")
