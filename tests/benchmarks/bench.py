@@ -24,7 +24,7 @@ def main():
     add("--models", nargs="+", default=["smollm2-360m", "smollm2-1.7b"], metavar="M", help="for dialogue")
     add("--small-model", default="smollm2-135m", metavar="M", help="for start, keys and late")
     add("--rounds", type=int, default=2, help="times that each contender runs")
-    add("--turns", type=int, default=6, help="of a dialogue; late times twice as many")
+    add("--turns", type=int, default=6, help="timed in a dialogue; late times twice as many")
     add("--max-tokens", type=int, default=60, help="as for a run")
     add("--seed", type=int, default=1, help="as for a run")
     add("--keys", type=int, default=60, help="presses of each kind")

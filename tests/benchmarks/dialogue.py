@@ -1,17 +1,28 @@
-"""Tokens a second and memory: the app, headless `run`, the plain script and the bare loop, on one dialogue."""
+"""Tokens a second and memory: the app against two scripts, the bare loop and headless `run`, on one dialogue."""
 
-import json
+import shlex
 import subprocess
 import sys
+import time
 from collections import defaultdict
+from contextlib import ExitStack, suppress
+from statistics import fmean
 
-from tests.benchmarks.figures import Figure, listed, memory_of, there_and_back
-from tests.commands import PAIR, lines_of, voicebleed
+import psutil
+
+from tests.benchmarks.figures import Figure, listed, memory_of
+from tests.benchmarks.race import Contender, race, unaware_of_being_held
+from tests.commands import PAIR, VOICEBLEED, lines_of, voicebleed
 from tests.faults.terminal import App
 from voicebleed.llm.catalog import find_source
 from voicebleed.llm.fetch import fetch
 
-RIVALS = {"plain": ("the plain script", 1.1), "bare": ("the bare loop", 0.9), "run": ("headless run", 0.95)}
+RIVALS = {
+    "plain": ("the plain script", 1.1),
+    "tuned": ("the tuned script", 1.1),
+    "bare": ("the bare loop", 0.9),
+    "run": ("headless run", 0.95),
+}
 
 
 def model_file(model):
@@ -47,54 +58,66 @@ def dialogue(args, folder):
 def _compare(model, args, folder):
     path = model_file(model)
     flags = (*PAIR, "--model", path, "--seed", args.seed, "--max-tokens", args.max_tokens, "--no-loop-guard")
-    run_headless(*flags, "--turns", 0, "--out", folder / "baselines.jsonl")
-    flags += ("--turns", args.turns)
-    timed, memory = defaultdict(list), {}
-    for number, name in enumerate(there_and_back(["run", "plain", "app", "bare"], args.rounds)):
-        log = folder / f"{number}.jsonl"
-        if name == "run":
-            run_headless(*flags, "--out", log)
-        elif name == "app":
-            memory[name] = _in_the_app(flags, log, args.turns)
-        else:
-            command = [sys.executable, "-m", "tests.benchmarks.scripts", name, folder / "0.jsonl", path]
-            memory[name] = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-        # The app loads its encoder after the first turn, so nobody's is counted.
-        turns = (logged(log) if log.exists() else memory[name]["turns"])[1:]
-        timed[name].append((sum(tokens for tokens, _ in turns), sum(seconds for _, seconds in turns)))
-
-    def rate(name):
-        return sum(tokens for tokens, _ in timed[name]) / sum(seconds for _, seconds in timed[name])
-
-    def rounds(name):
-        return (
-            f"{listed((tokens / seconds for tokens, seconds in timed[name]), 1)} ({timed[name][0][0]} tokens)"
-        )
-
+    # All five are in memory at once, so a context holds the dialogue and little more.
+    flags += ("--turns", args.turns + 1, "--context", 512 + (args.turns + 2) * 2 * args.max_tokens)
+    run_headless(*flags, "--out", script := folder / "script.jsonl")
+    rates = defaultdict(list)
+    for number in range(args.rounds):
+        (own := folder / f"round-{number}").mkdir()
+        contenders, memory = _race(flags, script, path, args.turns + 1, own)
+        for name, each in contenders.items():
+            rates[name].append(each.tokens / each.seconds)
     for name, (rival, target) in RIVALS.items():
-        detail = f"tokens a second by round: the app {rounds('app')}; {rival} {rounds(name)}"
-        yield Figure(
-            f"{model}: the app over {rival}", rate("app") / rate(name), "×", "at least", target, detail
+        ratios = [ours / theirs for ours, theirs in zip(rates["app"], rates[name], strict=True)]
+        detail = (
+            f"by round {listed(ratios)}; tokens a second: the app {listed(rates['app'], 1)}, "
+            f"{rival} {listed(rates[name], 1)} ({contenders[name].tokens} tokens)"
         )
-    (screen, child), plain, size = memory["app"], memory["plain"], path.stat().st_size
+        yield Figure(f"{model}: the app over {rival}", fmean(ratios), "×", "at least", target, detail)
+    size = path.stat().st_size
+    copies = {name: (memory[name] - memory["overhead"]) / size for name in ("model", "plain")}
     yield Figure(
         f"{model}: copies of the weights in memory",
-        (child - plain["overhead"]) / size,
+        copies["model"],
         "",
         "under",
         1.5,
-        f"the model process {child / 1e6:,.0f} MB and the app {screen / 1e6:,.0f} MB; the plain script "
-        f"{plain['memory'] / 1e6:,.0f} MB ({(plain['memory'] - plain['overhead']) / size:.2f} copies); "
-        f"the file {size / 1e6:,.0f} MB",
+        f"the model process {memory['model'] / 1e6:,.0f} MB and the app {memory['app'] / 1e6:,.0f} MB; the plain "
+        f"script {memory['plain'] / 1e6:,.0f} MB ({copies['plain']:.2f} copies); the file {size / 1e6:,.0f} MB",
     )
 
 
-def _in_the_app(flags, log, turns):
-    """Gives the memory of the app and of its model process. Reading it costs, so not while turns are timed."""
-    peaks = []
-    with App(*flags, "--out", log, VOICEBLEED_MEANING="on") as app:
+def _race(flags, script, path, turns, folder):
+    """Each contender is held after its first turn, by when the app has its encoder."""
+    contenders, memory = {}, {}
+    with ExitStack() as stack, unaware_of_being_held():
+        for name in RIVALS:
+            log = folder / f"{name}.jsonl"
+            command = [sys.executable, "-m", "tests.benchmarks.scripts", name, script, path]
+            if name == "run":
+                command = [VOICEBLEED, "run", *flags, "--out", log]
+            with log.with_suffix(".out" if name == "run" else ".jsonl").open("w") as output:
+                process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.DEVNULL)
+            stack.callback(_end, process)
+            while not lines_of(log, "turn"):
+                assert process.poll() is None, f"This failed: {shlex.join(map(str, command))}"
+                time.sleep(0.005)
+            contenders[name] = Contender(process.pid, log)
+            if name == "plain":
+                # Now, while no other script shares its mapped file.
+                memory = {"plain": memory_of(process), "overhead": lines_of(log, "overhead")[0]["bytes"]}
+        app = stack.enter_context(App(*flags, "--out", log := folder / "app.jsonl", VOICEBLEED_MEANING="on"))
+        peaks = []
         warm_up(app, [1], lambda: peaks.extend(map(memory_of, app.usage.children())))
-        app.until(lambda: app.turns_shown == turns)
-        used = memory_of(app.usage), max(*peaks, memory_of(app.model_process))
+        contenders["app"] = Contender(app.process.pid, log, app.watch)
+        race(contenders.values(), turns)
+        memory |= {"app": memory_of(app.usage), "model": max(*peaks, memory_of(app.model_process))}
         app.quit()
-    return used
+    return contenders, memory
+
+
+def _end(process):
+    with suppress(psutil.NoSuchProcess):
+        for each in (*process.children(), process):
+            each.kill()
+    process.wait()

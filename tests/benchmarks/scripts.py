@@ -1,11 +1,10 @@
-"""What voicebleed is measured against. Each does a logged run's work again, and prints its figures as JSON.
+"""What voicebleed is measured against. Each does a logged run's work again, and prints a line of JSON a turn.
 
-python -m tests.benchmarks.scripts plain|bare LOG GGUF
+python -m tests.benchmarks.scripts plain|tuned|bare LOG GGUF
 """
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import llama_cpp as lib
@@ -24,7 +23,6 @@ def plain(run, seats):
     }
     for turn in run.turns:
         llama, sampling = seats[turn.speaker], run.speakers[turn.speaker].sampling
-        began = time.monotonic()
         chunks = llama.create_chat_completion(
             seen[turn.speaker],
             stream=True,
@@ -37,8 +35,7 @@ def plain(run, seats):
             repeat_penalty=sampling.repeat_penalty,
         )
         text = "".join(chunk["choices"][0]["delta"].get("content", "") for chunk in chunks)
-        seconds = time.monotonic() - began
-        yield len(llama.tokenize(text.encode(), add_bos=False)), seconds
+        yield len(llama.tokenize(text.encode(), add_bos=False))
         for name, messages in seen.items():
             messages.append({"role": "assistant" if name == turn.speaker else "user", "content": text})
 
@@ -48,7 +45,6 @@ def bare(run, seats):
     for number, turn in enumerate(run.turns, 1):
         llama, sampling = seats[turn.speaker], run.speakers[turn.speaker].sampling
         unread = llama.tokenize(run.prompt(number).encode(), add_bos=False, special=True)[-turn.read_tokens :]
-        began = time.monotonic()
         chain = lib.llama_sampler_chain_init(lib.llama_sampler_chain_default_params())
         for stage in (
             lib.llama_sampler_init_top_k(sampling.top_k),
@@ -67,7 +63,7 @@ def bare(run, seats):
                 assert lib.llama_decode(llama.ctx, lib.llama_batch_get_one(tokens, len(part))) == 0
             unread = [lib.llama_sampler_sample(chain, llama.ctx, -1)]
         lib.llama_sampler_free(chain)
-        yield turn.tokens, time.monotonic() - began
+        yield turn.tokens
 
 
 def cache_bytes(llama):
@@ -79,25 +75,18 @@ def cache_bytes(llama):
 def main(script, log, path):
     run, empty = read_log(Path(log)), memory_of(psutil.Process())
     (loaded,) = run.models.values()
-    seats = {
-        name: lib.Llama(
-            path,
-            n_ctx=loaded.context,
-            n_threads=loaded.threads,
-            n_threads_batch=loaded.threads,
-            n_gpu_layers=loaded.layers_offloaded,
-            flash_attn=loaded.layers_offloaded > 0,
-            verbose=False,
-        )
-        for name in run.speakers
-    }
+    settings = {"n_ctx": loaded.context, "n_gpu_layers": loaded.layers_offloaded, "verbose": False}
+    if script != "plain":
+        threads = {"n_threads": loaded.threads, "n_threads_batch": loaded.threads}
+        settings |= {**threads, "flash_attn": loaded.layers_offloaded > 0}
+    seats = {name: lib.Llama(path, **settings) for name in run.speakers}
     for llama in seats.values():
         # Mapped weights are paged in on first use, which is part of loading.
         llama.eval([0])
         llama.reset()
-    turns = list({"plain": plain, "bare": bare}[script](run, seats))
-    overhead = empty + sum(map(cache_bytes, seats.values()))
-    print(json.dumps({"turns": turns, "memory": memory_of(psutil.Process()), "overhead": overhead}))
+    print(json.dumps({"type": "overhead", "bytes": empty + sum(map(cache_bytes, seats.values()))}))
+    for tokens in (bare if script == "bare" else plain)(run, seats):
+        print(json.dumps({"type": "turn", "tokens": tokens}), flush=True)
 
 
 if __name__ == "__main__":
