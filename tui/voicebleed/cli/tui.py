@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import signal
 import sys
@@ -24,6 +23,7 @@ from voicebleed.record.questionnaires import load_questionnaire
 from voicebleed.record.text import printable
 from voicebleed.reports.remedy import baseline_remedy
 from voicebleed.ui.options import ViewOptions
+from voicebleed.ui.pauses import shorten_pauses
 
 # Textual takes most of a second to import, which --help and a mistyped flag should not wait for.
 if TYPE_CHECKING:
@@ -36,10 +36,7 @@ _SECONDS_TO_LEAVE = 3.0
 
 def main(argv: list[str] | None = None) -> int:
     if argv is None:
-        # Full collections slow the imports before the first paint, and later stall it once torch is loaded.
-        gc.set_threshold(50_000)
-        # A key press waits this long for a measuring thread, each time that it needs the interpreter.
-        sys.setswitchinterval(0.001)
+        shorten_pauses()
     status = guarded(lambda: _run(_parser().parse_args(argv)))
     if argv is None:
         # Everything is on disk. Python's own exit takes half a second, or waits for a whole download.

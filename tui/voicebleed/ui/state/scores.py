@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from voicebleed.measures.readings import Breakdown, Collapse, Reading, Span
 from voicebleed.record.run import Run
 from voicebleed.ui.options import ViewOptions
+from voicebleed.ui.pauses import spare_what_is_loaded
 from voicebleed.ui.state.worker import Worker, explain
 
 # The measures import NumPy, so they are imported on the workers' threads, after the first paint.
@@ -157,4 +158,6 @@ class Scores:
         from voicebleed.llm.encoder import load_encoder
         from voicebleed.measures.meaning import Meaning
 
-        return Meaning(run, load_encoder())
+        encoder = load_encoder()
+        spare_what_is_loaded()
+        return Meaning(run, encoder)
