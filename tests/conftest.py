@@ -6,7 +6,7 @@ from voicebleed.llm.catalog import find_source
 from voicebleed.llm.fetch import fetch
 
 _OWN_CACHE = os.environ.get("VOICEBLEED_CACHE")
-# The 135M gains little from more threads, and on a busy machine it loses a great deal.
+# The 135M gains little from more threads, and the app under test needs a core too.
 os.environ.setdefault("VOICEBLEED_THREADS", "1")
 
 

@@ -1,6 +1,7 @@
 """A llama.cpp context: numbered sequences, and the tokens that each has in its cache."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import llama_cpp as lib
@@ -8,9 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voicebleed.llm import backend
+from voicebleed.llm.crowding import Crowding
 from voicebleed.llm.model import Model
 from voicebleed.llm.offload import DoesNotFit
 from voicebleed.record.errors import VoicebleedError
+
+
+@cache
+def _crowding() -> Crowding:
+    """One for the process, since its contexts take turns."""
+    return Crowding(backend.threads())
 
 
 class Context:
@@ -33,13 +41,13 @@ class Context:
         params = lib.llama_context_default_params()
         params.n_ctx, params.n_seq_max = width * length, width
         params.n_batch = params.n_ubatch = self.batch_size
-        params.n_threads = params.n_threads_batch = backend.threads()
+        params.n_threads = params.n_threads_batch = _crowding().most
         params.kv_unified = not self.apart
+        # A CPU's flash attention is the slower kind, but in a shared buffer it skips other sequences' cells.
+        self._flash = on_gpu or (width > 1 and not self.apart)
         if not on_gpu:
-            # A CPU's flash attention is the slower kind, but in a shared buffer it skips other sequences' cells.
-            flash = width > 1 and not self.apart
             params.flash_attn_type = getattr(
-                lib, f"LLAMA_FLASH_ATTN_TYPE_{'ENABLED' if flash else 'DISABLED'}"
+                lib, f"LLAMA_FLASH_ATTN_TYPE_{'ENABLED' if self._flash else 'DISABLED'}"
             )
             params.offload_kqv = params.op_offload = False
         self.handle: Any = lib.llama_init_from_model(model.handle, params)
@@ -62,6 +70,9 @@ class Context:
             batch.logits[size - 1] = wanted
             places.append(size - 1)
         batch.n_tokens = size
+        threads = _crowding().threads()
+        # Flash attention splits a lone token's sum among the threads, so there their number would change the words.
+        lib.llama_set_n_threads(self.handle, _crowding().most if self._flash else threads, threads)
         if status := lib.llama_decode(self.handle, batch):
             raise VoicebleedError(
                 f"llama.cpp could not decode (status {status}). {''.join(backend.errors)}".strip()

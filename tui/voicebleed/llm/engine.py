@@ -5,7 +5,6 @@ doesn't share an OpenMP runtime with torch.
 """
 
 import contextlib
-import os
 import queue
 import signal
 import subprocess
@@ -20,9 +19,6 @@ from voicebleed.llm import wire
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import ModelLoaded
 
-# How long a thread spins for the others before it sleeps. At OpenMP's own 300,000, one busy neighbour on the
-# machine makes decoding several times slower.
-_SPINS = "3000"
 _LINES_KEPT = 200
 
 
@@ -42,7 +38,6 @@ class Engine:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 process_group=0,
-                env={"GOMP_SPINCOUNT": _SPINS, **os.environ},
             )
         except OSError as error:
             raise EngineDied(f"The model process could not start: {error.strerror}.") from None
