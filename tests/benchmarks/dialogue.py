@@ -34,10 +34,6 @@ def run_headless(*flags):
     assert ran.returncode == 0, ran.stderr
 
 
-def logged(log):
-    return [(turn.get("tokens", 0), turn["seconds"]) for turn in lines_of(log, "turn")]
-
-
 def warm_up(app, turns, each_moment=lambda: None):
     """Hold the app after so many new turns until the encoder is in and the meters have caught up."""
     app.see("LIVE")
@@ -64,7 +60,7 @@ def _compare(model, args, folder):
     rates = defaultdict(list)
     for number in range(args.rounds):
         (own := folder / f"round-{number}").mkdir()
-        contenders, memory = _race(flags, script, path, args.turns + 1, own)
+        contenders, memory = _race(flags, script, path, args.turns, own)
         for name, each in contenders.items():
             rates[name].append(each.tokens / each.seconds)
     for name, (rival, target) in RIVALS.items():
@@ -102,15 +98,15 @@ def _race(flags, script, path, turns, folder):
             while not lines_of(log, "turn"):
                 assert process.poll() is None, f"This failed: {shlex.join(map(str, command))}"
                 time.sleep(0.005)
-            contenders[name] = Contender(process.pid, log)
+            contenders[name] = Contender(process.pid, log, turns)
             if name == "plain":
                 # Now, while no other script shares its mapped file.
                 memory = {"plain": memory_of(process), "overhead": lines_of(log, "overhead")[0]["bytes"]}
         app = stack.enter_context(App(*flags, "--out", log := folder / "app.jsonl", VOICEBLEED_MEANING="on"))
         peaks = []
         warm_up(app, [1], lambda: peaks.extend(map(memory_of, app.usage.children())))
-        contenders["app"] = Contender(app.process.pid, log, app.watch)
-        race(contenders.values(), turns)
+        contenders["app"] = Contender(app.process.pid, log, turns, app.watch)
+        race(contenders.values())
         memory |= {"app": memory_of(app.usage), "model": max(*peaks, memory_of(app.model_process))}
         app.quit()
     return contenders, memory

@@ -27,11 +27,6 @@ def listed(values, digits=2):
     return ", ".join(f"{value:.{digits}f}" for value in values)
 
 
-def there_and_back(contenders, rounds):
-    """Every other round runs backwards, so that a machine's steady drift favours none of them."""
-    return [each for number in range(rounds) for each in contenders[:: -1 if number % 2 else 1]]
-
-
 def memory_of(process: psutil.Process):
     """Where it can, it counts a page once, even if the process has mapped its file twice."""
     memory = process.memory_full_info()

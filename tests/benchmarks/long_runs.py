@@ -2,11 +2,13 @@
 
 import random
 from collections import defaultdict
+from contextlib import ExitStack
 
 import wordfreq
 
-from tests.benchmarks.dialogue import logged, model_file, run_headless, warm_up
-from tests.benchmarks.figures import Figure, listed, there_and_back
+from tests.benchmarks.dialogue import model_file, run_headless, warm_up
+from tests.benchmarks.figures import Figure, listed
+from tests.benchmarks.race import Contender, race, unaware_of_being_held
 from tests.faults.terminal import App
 from tests.ui.recordings import write
 from voicebleed.record.events import Trim, Turn
@@ -46,17 +48,22 @@ def late(args, folder):
         flags += [f"--{seat}", folder / name]
     run_headless(*flags, "--no-loop-guard", "--turns", 0, "--out", folder / "start.jsonl")
     start, costs, own = read_log(folder / "start.jsonl"), defaultdict(list), defaultdict(list)
-    for number, past in enumerate(there_and_back([EARLY, args.late_turn], args.rounds)):
-        log, total = write(folder / f"{number}.jsonl", _after(start, past)), past + 2 + 2 * args.turns
-        with App("--resume", log, "--turns", total, VOICEBLEED_MEANING="on") as app:
-            # Each speaker's first turn reads its whole history.
-            warm_up(app, [past + 1, past + 2])
-            began = sum(app.usage.cpu_times()[:2])
-            app.until(lambda: app.turns_shown == total)  # noqa: B023
-            own[past].append((sum(app.usage.cpu_times()[:2]) - began) / (2 * args.turns) * 1000)
-            app.quit()
-        tokens, seconds = map(sum, zip(*logged(log)[past + 2 :], strict=True))
-        costs[past].append(seconds / tokens * 1000)
+    timed = 2 * args.turns
+    for number in range(args.rounds):
+        with ExitStack() as stack, unaware_of_being_held():
+            entered = {}
+            for past in (EARLY, args.late_turn):
+                log = write(folder / f"{number}-{past}.jsonl", _after(start, past))
+                flags = ("--resume", log, "--turns", past + 2 + timed)
+                app = stack.enter_context(App(*flags, VOICEBLEED_MEANING="on"))
+                # Each speaker's first turn reads its whole history.
+                warm_up(app, [past + 1, past + 2])
+                entered[past] = app, _seconds_used(app), Contender(app.process.pid, log, timed, app.watch)
+            race(contender for *_, contender in entered.values())
+            for past, (app, before, contender) in entered.items():
+                own[past].append((_seconds_used(app) - before) / timed * 1000)
+                costs[past].append(contender.seconds / contender.tokens * 1000)
+                app.quit()
     yield Figure(
         f"Cost of turn {args.late_turn:,} over turn {EARLY}",
         sum(costs[args.late_turn]) / sum(costs[EARLY]),
@@ -66,6 +73,10 @@ def late(args, folder):
         f"ms a token by round: {listed(costs[args.late_turn], 1)} over {listed(costs[EARLY], 1)}; the app's own "
         f"processor time, ms a turn: {listed(own[args.late_turn], 0)} over {listed(own[EARLY], 0)}",
     )
+
+
+def _seconds_used(app):
+    return sum(app.usage.cpu_times()[:2])
 
 
 def _after(start, turns):

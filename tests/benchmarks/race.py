@@ -16,16 +16,17 @@ SLICE_SECONDS = 1.0
 
 
 class Contender:
-    """A process that appends its turns to `log`. Its clock starts now, so it is held until the race.
+    """A process that has `turns` more to append to `log`. Its clock starts now, so it is held until the race.
 
     `attend` waits for so many seconds, doing whatever the process needs meanwhile.
     """
 
-    def __init__(self, pid, log, attend=time.sleep):
+    def __init__(self, pid, log, turns, attend=time.sleep):
         self._log, self._attend = log, attend
         self._processes = [psutil.Process(pid), *psutil.Process(pid).children()]
         self._signal(signal.SIGSTOP)
         self._uncounted, self.seconds = len(self.turns), 0.0
+        self._last_turn = self._uncounted + turns
 
     @property
     def turns(self):
@@ -35,14 +36,14 @@ class Contender:
     def tokens(self):
         return sum(turn["tokens"] for turn in self.turns[self._uncounted :])
 
-    def run_slice(self, last_turn):
+    def run_slice(self):
         """Whether it has more to do."""
         assert self._processes[0].status() != psutil.STATUS_ZOMBIE, f"{self._log.stem} ended early."
         began = time.time()
         self._signal(signal.SIGCONT)
         self._attend(SLICE_SECONDS)
         self._signal(signal.SIGSTOP)
-        ended, finished = time.time(), len(self.turns) >= last_turn
+        ended, finished = time.time(), len(self.turns) >= self._last_turn
         self.seconds += (self._log.stat().st_mtime if finished else ended) - began
         return not finished
 
@@ -55,10 +56,10 @@ class Contender:
                 process.send_signal(number)
 
 
-def race(contenders, last_turn):
-    running = list(contenders)
+def race(contenders):
+    running = contenders = list(contenders)
     while running:
-        running = [each for each in running if each.run_slice(last_turn)]
+        running = [each for each in running if each.run_slice()]
     for each in contenders:
         each.release()
 
