@@ -11,7 +11,7 @@ from tests.reports.sample_run import sample_log
 from voicebleed.record.coding import Coding, default_coder
 from voicebleed.record.errors import VoicebleedError
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "coding-format-1" / "talk.jsonl"
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1" / "coding" / "talk.jsonl"
 
 
 @pytest.fixture
