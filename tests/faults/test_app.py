@@ -112,13 +112,17 @@ def test_odd_replies_a_huge_paste_and_a_tiny_window(tiny_model, tmp_path):
     assert [edit["anchor"] for edit in lines_of(log, "anchor_edit")] == ["鯨" * 12]
 
 
-def test_escape_codes_markup_and_any_script_reach_the_terminal_as_text(tiny_model):
-    with App(*SHORT, "--model", tiny_model, "--opener", ODD, "--turns", 1) as app:
+def test_escape_codes_markup_and_any_script_stay_text_whether_shown_or_pasted(tiny_model, tmp_path):
+    log = tmp_path / "run.jsonl"
+    with App(*SHORT, "--model", tiny_model, "--opener", ODD, "--turns", 1, "--out", log) as app:
         app.until(lambda: app.turns_shown)
         assert "[bold]x[/] ␛]0;title␇␛[?1049l 灯台守 שלום 👩‍🔬" in app.drawn
         assert app.modes[1049] == "h"
         assert "\x1b]0;" not in app.output
+        app.replace_anchor("b", pasted := f"{ODD} And so it ends.")
+        app.until(lambda: lines_of(log, "anchor_edit"))
         app.quit()
+    assert lines_of(log, "anchor_edit")[0]["anchor"] == pasted
 
 
 def refused(*arguments, log, **options):

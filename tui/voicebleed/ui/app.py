@@ -15,6 +15,7 @@ from voicebleed.record.text import printable
 from voicebleed.ui import routes
 from voicebleed.ui.dialogs.dialog import Dialog
 from voicebleed.ui.options import ViewOptions
+from voicebleed.ui.pastes import keep_pastes_whole
 from voicebleed.ui.screens.base import BaseScreen
 from voicebleed.ui.screens.compare import CompareScreen
 from voicebleed.ui.screens.live import LiveScreen
@@ -39,6 +40,7 @@ class VoicebleedApp(App[None]):
     def __init__(self, first: BaseScreen, options: ViewOptions) -> None:
         # With the terminal's own colours, Textual's answer to NO_COLOR is no colour at all, not greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        keep_pastes_whole()
         self.logs: list[Path] = []
         self.failure: VoicebleedError | None = None
         self._first, self._options = first, options
