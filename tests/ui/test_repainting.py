@@ -35,3 +35,20 @@ async def test_a_panel_opened_after_another_was_closed_is_not_the_old_one(tmp_pa
         await user.press("escape")
         await user.press("2")
         assert user.screen.side.query_one("Canvas").text.startswith("Breakdown")
+
+
+async def test_a_dialog_shows_the_way_out_when_small_and_every_key_once_it_has_grown(tmp_path):
+    async with watching(tmp_path, LINES, size=(40, 10)) as user:
+        await user.press("a")
+        assert "ctrl+s apply  esc back" in user.text
+        await user.pilot.resize_terminal(100, 28)
+        await user.see("ctrl+r revert")
+
+
+async def test_the_cursor_stays_in_view_when_the_window_shrinks(tmp_path):
+    async with watching(tmp_path, LINES) as user:
+        await user.press("a")
+        await user.paste("\nA line." * 30)
+        await user.pilot.resize_terminal(100, 20)
+        box = user.screen.query_one("TextBox")
+        await user.until(lambda: box.size.height < 10 and box.cursor_screen_offset in box.region)

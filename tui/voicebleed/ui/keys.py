@@ -1,6 +1,6 @@
 """Bindings are the one list of actions: the key line, the help and the palette are all read from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -47,19 +47,21 @@ def key_name(binding: Binding) -> str:
 
 
 def key_line(screen: Screen[Any], inks: Inks, width: int, can_leave: bool) -> list[Text]:
-    """The labelled keys that fit. Help and quit always do."""
     labelled = [
-        (name, binding)
+        (name, binding.description)
         for name, binding in actions(screen)
         if binding.show and (can_leave or binding.action != "back")
     ]
-    hints = [(binding, hint(name, binding.description, inks)) for name, binding in labelled]
-    room = (
-        width + 2 - sum(text.cell_len + 2 for binding, text in hints if binding.description in _ALWAYS_SHOWN)
-    )
+    return hints_that_fit(labelled, inks, width)
+
+
+def hints_that_fit(labelled: Sequence[tuple[str, str]], inks: Inks, width: int) -> list[Text]:
+    """Keys with their labels. Help and the way out are shown whatever the width."""
+    hints = [(label in _ALWAYS_SHOWN, hint(name, label, inks)) for name, label in labelled]
+    room = width + 2 - sum(text.cell_len + 2 for always, text in hints if always)
     shown = []
-    for binding, text in hints:
-        if binding.description in _ALWAYS_SHOWN or (room := room - text.cell_len - 2) >= 0:
+    for always, text in hints:
+        if always or (room := room - text.cell_len - 2) >= 0:
             shown.append(text)
     return [Text("  ").join(shown)]
 

@@ -15,7 +15,7 @@ from textual.widgets import Static
 
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.ui.drawing.lines import one_line, plain
-from voicebleed.ui.keys import hint, key_name
+from voicebleed.ui.keys import hints_that_fit, key_name
 from voicebleed.ui.layers import Layer
 from voicebleed.ui.themes import Inks
 from voicebleed.ui.veil import veiled
@@ -24,6 +24,7 @@ from voicebleed.ui.widgets.canvas import Canvas
 Result = TypeVar("Result")
 
 _SECONDS_TO_CATCH_UP = 5
+_ROOM_FOR_TWO_LINES = 20
 
 
 class Dialog(ModalScreen[Result | None], Layer[Result | None]):
@@ -90,4 +91,8 @@ class Dialog(ModalScreen[Result | None], Layer[Result | None]):
         active = [each.binding for each in self.active_bindings.values() if each.node is self]
         ordered = sorted((each for each in active if each.show), key=lambda binding: binding.action == "back")
         pairs = [*self.HINTS, *((key_name(each), each.description) for each in ordered)]
-        return [Text("  ").join(hint(name, label, inks) for name, label in pairs)]
+        needed = sum(len(f"{name} {label}  ") for name, label in pairs) - 2
+        if needed <= width or self.app.size.height < _ROOM_FOR_TWO_LINES:
+            return hints_that_fit(pairs, inks, width)
+        half = len(pairs) // 2
+        return [*hints_that_fit(pairs[:half], inks, width), *hints_that_fit(pairs[half:], inks, width)]

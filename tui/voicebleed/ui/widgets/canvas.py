@@ -64,6 +64,8 @@ class Canvas(Widget):
             self._sized_for = self.size.width
             self._strips.clear()
             self.redraw()
+            # A line whose words are the same may still have been cut to the old width.
+            self.refresh()
 
     def on_hide(self) -> None:
         # It can't be drawn while it has no width, so it must be when it is next given one.
