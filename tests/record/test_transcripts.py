@@ -106,6 +106,12 @@ def test_a_colon_inside_a_turn_does_not_make_a_speaker(saved):
     assert '"My plan" (line 6)' in run.notes[0]
 
 
+def test_a_name_used_once_among_one_line_turns_is_a_speaker_and_is_pointed_out(saved):
+    run = read_run(saved("Ann: Hi\nBob: Hello\nNote: a pause\nAnn: Well?\nBob: Bye\n"))
+    assert list(run.speakers) == ["Ann", "Bob", "Note"]
+    assert run.notes == ('Names that start only one line were taken for speakers too: "Note" (line 3).',)
+
+
 def test_unquoted_tab_separated_text_may_start_with_a_quotation_mark(saved):
     assert spoken(read_run(saved('speaker\ttext\nMaud\t"Aye," he said.\n'))) == [("Maud", '"Aye," he said.')]
 

@@ -69,20 +69,31 @@ def _speakers(path: Path, lines: list[str]) -> tuple[dict[int, _Label], list[str
         del found[index]
     if not found:
         return {}, []
-    if len(found) == sum(bool(line.strip()) for line in lines[min(found) :]):
-        return found, []
     recurring = {index: label for index, label in found.items() if uses[label.name.casefold()] > 1}
+    if len(found) == sum(bool(line.strip()) for line in lines[min(found) :]):
+        once = _once(found, recurring) if len({label.name for label in recurring.values()}) > 1 else {}
+        return found, _noted("Names that start only one line were taken for speakers too", once)
     look = next(iter((recurring or found).values())).look
     alike = {index: label for index, label in found.items() if label.look == look}
     if len({label.name.casefold() for label in recurring.values() if label.look == look}) < 2:
         return alike, []
-    names = {label.name for label in alike.values()}
-    turns = {
-        index: label for index, label in alike.items() if index in recurring or is_system(label.name, names)
+    once = _once(alike, recurring)
+    turns = {index: label for index, label in alike.items() if index not in once}
+    return turns, _noted("Names that start only one line were not taken for speakers", once)
+
+
+def _once(labels: dict[int, _Label], recurring: dict[int, _Label]) -> dict[int, _Label]:
+    names = {label.name for label in labels.values()}
+    return {
+        index: label
+        for index, label in labels.items()
+        if index not in recurring and not is_system(label.name, names)
     }
-    once = [f'"{label.name}" (line {index + 1})' for index, label in alike.items() if index not in turns]
-    listed = ", ".join([*once[:5], "…"][: len(once)])
-    return turns, [f"Names that start only one line were not taken for speakers: {listed}."] if once else []
+
+
+def _noted(what: str, labels: dict[int, _Label]) -> list[str]:
+    places = [f'"{label.name}" (line {index + 1})' for index, label in labels.items()]
+    return [f"{what}: {', '.join([*places[:5], '…'][: len(places)])}."] if places else []
 
 
 def _label(line: str) -> _Label | None:
