@@ -114,6 +114,9 @@ class ScriptedEngine:
     def count(self, model, text):
         return len(text.split())
 
+    def give_way(self):
+        pass
+
     def close(self):
         self._closed = True
         self.gate.set()

@@ -33,6 +33,7 @@ def test_a_run_outlasts_a_dead_model_a_rival_and_a_full_disk_with_no_network(tin
     log = tmp_path / "run.jsonl"
     with App(*SHORT, "--model", "smollm2-135m", "--out", log) as app:
         app.until(lambda: app.turns_shown)
+        assert app.model_process.nice() > app.usage.nice()
         for number, cause in ((signal.SIGKILL, "was killed"), (signal.SIGABRT, "stopped (Abort")):
             app.forget()
             app.model_process.send_signal(number)

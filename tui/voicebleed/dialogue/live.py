@@ -62,7 +62,7 @@ class LiveRun:
         try:
             while not self._closed:
                 try:
-                    yield from self._telling(self._load())
+                    yield from self._telling(self._load(watched))
                     started = True
                     yield from self._telling(self._talk(watched))
                     return
@@ -121,7 +121,7 @@ class LiveRun:
             if self._engine:
                 self._engine.close()
 
-    def _load(self) -> Iterator[Update]:
+    def _load(self, watched: bool) -> Iterator[Update]:
         began = time.monotonic()
         with self._changed:
             if self._engine:
@@ -129,6 +129,8 @@ class LiveRun:
             if self._closed:
                 return
             self._engine = self._make_engine()
+        if watched:
+            self._engine.give_way()
         self._seats = Seats(self._engine, self._dialogue)
         self._background = Background(self._engine, self.run, self._dialogue.record)
         for update in self._seats.load(self._gpu_layers):

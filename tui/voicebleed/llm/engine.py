@@ -5,6 +5,7 @@ doesn't share an OpenMP runtime with torch.
 """
 
 import contextlib
+import os
 import queue
 import signal
 import subprocess
@@ -20,6 +21,7 @@ from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import ModelLoaded
 
 _LINES_KEPT = 200
+_NICER = 10
 
 
 class EngineDied(VoicebleedError):
@@ -84,6 +86,12 @@ class Engine:
         with self._counting:
             self._send(wire.Count(model, text))
             return self._counts.get() if self._process.poll() is None else None
+
+    def give_way(self) -> None:
+        """Let this process have a core at once when it wants one, and not share it with a spinning thread."""
+        with contextlib.suppress(OSError):
+            # By its group, since on Linux each thread has a priority of its own.
+            os.setpriority(os.PRIO_PGRP, self._process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICER)
 
     def close(self) -> None:
         self._process.kill()

@@ -14,8 +14,8 @@ from voicebleed.ui.layers import Layer
 from voicebleed.ui.themes import DARK, LIGHT, Inks
 from voicebleed.ui.widgets.canvas import Canvas
 
-# Six frames a second read as streaming. On a CPU, whatever time a frame takes is lost to every decoding thread.
-FRAME_SECONDS = 1 / 6
+# Five frames a second read as streaming. On a CPU, whatever time a frame takes is lost to every decoding thread.
+FRAME_SECONDS = 0.2
 
 
 class BaseScreen(Layer[None]):
