@@ -104,12 +104,19 @@ def _race(flags, script, path, turns, folder):
                 memory = {"plain": memory_of(process), "overhead": lines_of(log, "overhead")[0]["bytes"]}
         app = stack.enter_context(App(*flags, "--out", log := folder / "app.jsonl", VOICEBLEED_MEANING="on"))
         peaks = []
-        warm_up(app, [1], lambda: peaks.extend(map(memory_of, app.usage.children())))
+        warm_up(app, [1], lambda: peaks.extend(_memory_of_children(app)))
         contenders["app"] = Contender(app.process.pid, log, turns, app.watch)
         race(contenders.values())
         memory |= {"app": memory_of(app.usage), "model": max(*peaks, memory_of(app.model_process))}
         app.quit()
     return contenders, memory
+
+
+def _memory_of_children(app):
+    # If the app has ended, it is for `until` to report its last words.
+    with suppress(psutil.NoSuchProcess):
+        return [memory_of(child) for child in app.usage.children()]
+    return []
 
 
 def _end(process):
