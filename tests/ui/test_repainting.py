@@ -1,6 +1,9 @@
 """What is sent to the terminal. The other tests draw the screen afresh, so a stale line would pass them."""
 
+import gc
+
 from rich.text import Text
+from textual.strip import Strip
 
 from tests.ui.driving import at_rest, replaying, watching
 from tests.ui.recordings import LINES, steered_log
@@ -52,3 +55,15 @@ async def test_the_cursor_stays_in_view_when_the_window_shrinks(tmp_path):
         await user.pilot.resize_terminal(100, 20)
         box = user.screen.query_one("TextBox")
         await user.until(lambda: box.size.height < 10 and box.cursor_screen_offset in box.region)
+
+
+async def test_a_closed_dialog_leaves_none_of_its_lines_in_memory(tmp_path):
+    async with watching(tmp_path, LINES) as user:
+        kept = []
+        for _ in range(4):
+            await user.press("a")
+            await user.see("tokens")
+            await user.press("escape")
+            gc.collect()
+            kept.append(sum(type(each) is Strip for each in gc.get_objects()))
+        assert kept[-1] - kept[1] < user.app.size.height

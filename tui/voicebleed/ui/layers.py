@@ -8,6 +8,7 @@ it to the pinned version.
 from collections.abc import Sequence
 from typing import TypeVar
 
+from textual._styles_cache import StylesCache
 from textual.messages import Update
 from textual.renderables.background_screen import BackgroundScreen
 from textual.screen import Screen
@@ -20,6 +21,10 @@ class Layer(Screen[Result]):
     """A screen that may show through the one above it, and let the one below it show through."""
 
     _behind: Sequence[Strip] = ()
+
+    def on_unmount(self) -> None:
+        # This cache of colours is keyed by each widget's drawn lines, so it would keep those of a hundred dialogs.
+        StylesCache.get_inner_outer.cache_clear()
 
     def render_line(self, y: int) -> Strip:
         stack, tint = self.app.screen_stack, self.styles.background
