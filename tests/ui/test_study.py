@@ -44,6 +44,12 @@ async def test_a_running_study_fills_in_sorts_and_replays_a_run(folder):
         assert isinstance(user.screen, StudyScreen)
 
 
+async def test_cells_are_whole_though_the_table_is_painted_the_moment_it_is_filled(folder):
+    async with using(StudyScreen(folder.path)) as user:
+        user.screen.action_reverse()
+        assert runs_listed(user) == ["run-004", "run-003", "run-002", "run-001"]
+
+
 @pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
 async def test_the_table_of_runs(folder, size, snapshot):
     async with using(StudyScreen(folder.path), size=size) as user:

@@ -136,15 +136,22 @@ class StudyScreen(BaseScreen):
             return
         table, self._stale = self._table, False
         selected, scroll = self._selected() if table.row_count else None, table.scroll_offset
-        table.clear(columns=True)
-        for index, title in enumerate(self._columns):
-            arrow = "▼" if self._reversed else "▲"
-            table.add_column(plain(title.replace("_", " ") + arrow * (index == self._sorted_by)))
         rows = [(self._values(line), line) for line in self._lines.values()]
         known = [row for row in rows if row[0][self._sorted_by] is not None]
         known.sort(key=lambda row: row[0][self._sorted_by] or 0, reverse=self._reversed)
-        for values, line in known + [row for row in rows if row[0][self._sorted_by] is None]:
-            table.add_row(*map(_cell, self._columns, values, [line] * len(values)), key=line.planned.name)
+        cells = {
+            line.planned.name: list(map(_cell, self._columns, values, [line] * len(values)))
+            for values, line in known + [row for row in rows if row[0][self._sorted_by] is None]
+        }
+        table.clear(columns=True)
+        for index, title in enumerate(self._columns):
+            arrow = "▼" if self._reversed else "▲"
+            label = plain(title.replace("_", " ") + arrow * (index == self._sorted_by))
+            # Left to itself the table measures later, and cells that were painted before then stay cut.
+            width = max(label.cell_len, *(row[index].cell_len for row in cells.values()))
+            table.add_column(label, width=width)
+        for name, row in cells.items():
+            table.add_row(*row, key=name)
         table.move_cursor(row=table.get_row_index(selected) if selected else 0, scroll=False)
         table.call_after_refresh(table.scroll_to, *scroll, animate=False)
         self.redraw()
