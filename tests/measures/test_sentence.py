@@ -11,7 +11,7 @@ from tests.validation.voices import voice
 from voicebleed.measures import axis
 from voicebleed.measures.meters import Meters
 from voicebleed.measures.readings import Estimate, SpeakerReading
-from voicebleed.measures.wording import two_speakers
+from voicebleed.measures.wording import margin_in_words, two_speakers
 from voicebleed.record import events as ev
 from voicebleed.record.run import Run
 
@@ -112,3 +112,11 @@ def test_the_sentence_says_no_more_than_the_intervals_support(maud, sam, words):
 def test_an_edits_part_of_an_interval_is_not_given_as_its_margin():
     kept = changed(speaker(-0.02, 0.1), pull=Estimate(-0.02, -0.12, 1.08), kept=1.0)
     assert "2% ±10)" in two_speakers({"Maud": kept, "Sam": kept}, None, False)
+
+
+@pytest.mark.parametrize(
+    ("pull", "words"),
+    [((0.0, -0.45, 1.04), "−45/+104"), ((-0.2, -0.9, 0.1), "−70/+30"), ((0.0, -0.39, 0.45), "±39")],
+)
+def test_a_lopsided_interval_gives_both_of_its_sides(pull, words):
+    assert margin_in_words(Estimate(*pull), SpeakerReading()) == words

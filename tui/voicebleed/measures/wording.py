@@ -32,6 +32,7 @@ UNSAMPLED_EDIT = (
 
 _UNSURE = "can't tell who moved more"
 # An interval wider than the whole way between the voices says nothing.
+_LOPSIDED_POINTS, _LOPSIDED_SHARE = 10, 0.25
 _WIDEST_MARGIN = 1.0
 # A sentence names this many moves among three or more speakers.
 _MOST_NAMED = 3
@@ -126,12 +127,23 @@ def _verb(controlled: bool, moved: bool) -> str:
 
 
 def _way(pull: Estimate, reading: SpeakerReading, partner: str) -> str:
-    figure, margin = percent(pull.value), round(100 * margin_of(pull, reading))
+    figure, margin = percent(pull.value), margin_in_words(pull, reading)
     if round(100 * pull.value) >= 0:
-        return f"{figure} (±{margin}) of the way to {partner}"
-    return f"{'further from' if pull.high < 0 else 'no nearer to'} {partner} ({figure} ±{margin})"
+        return f"{figure} ({margin}) of the way to {partner}"
+    return f"{'further from' if pull.high < 0 else 'no nearer to'} {partner} ({figure} {margin})"
 
 
 def _amount(estimate: Estimate) -> str:
     """Of an estimate that is credibly above 0."""
-    return f"{percent(estimate.value)} (±{round(100 * (estimate.value - estimate.low))})"
+    return f"{percent(estimate.value)} ({margin_in_words(estimate, SpeakerReading())})"
+
+
+def margin_in_words(estimate: Estimate, reading: SpeakerReading) -> str:
+    """The side that faces 0, and the other too where "±" would hide how far it reaches."""
+    value, low, high = estimate.value, estimate.low, estimate.high
+    near = round(100 * margin_of(estimate, reading))
+    far = round(100 * (high - value if value >= 0 else value - low))
+    if far - near <= max(_LOPSIDED_POINTS, _LOPSIDED_SHARE * near):
+        return f"±{near}"
+    below, above = (near, far) if value >= 0 else (far, near)
+    return f"−{below}/+{above}"

@@ -3,10 +3,10 @@
 from rich.text import Text
 
 from voicebleed.measures.readings import SpeakerReading
+from voicebleed.measures.wording import margin_in_words
 from voicebleed.record.prose import percent
 from voicebleed.ui.drawing.chart import chart
 from voicebleed.ui.drawing.lines import BOLD, clip, fit, named, one_line, plain
-from voicebleed.ui.drawing.meter import margin
 from voicebleed.ui.drawing.series import Scale, Series, displacement_column, shared_scale
 from voicebleed.ui.state.board import Board
 from voicebleed.ui.themes import Inks
@@ -47,7 +47,9 @@ def _row(board: Board, name: str, series: Series, scale: Scale, inks: Inks, widt
     elif toward:
         pull, other = max(toward, key=lambda each: each[0].low)
         shown = (percent(pull.value), ink + BOLD if pull.low > 0 else inks.muted)
-        tail = Text.assemble(shown, (f" {margin(pull, now)} to ", inks.muted), named(board, other, inks))
+        tail = Text.assemble(
+            shown, (f" {margin_in_words(pull, now)} to ", inks.muted), named(board, other, inks)
+        )
     else:
         tail = one_line("" if board.run.launch.isolated else now.reason or "", inks.muted)
     return clip(Text.assemble(fit(named(board, name, inks, 13), 14), bars, (value, ink), tail), width)

@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from voicebleed.measures.readings import Estimate, Reading, SpeakerReading, margin_of
+from voicebleed.measures.readings import Reading, SpeakerReading
+from voicebleed.measures.wording import margin_in_words
 from voicebleed.record.prose import percent
 from voicebleed.ui.drawing.chart import CONTROL, FAINT, NOISE, chart
 from voicebleed.ui.drawing.gauge import gauge, numerals
@@ -31,11 +32,6 @@ def chart_width(width: int) -> int:
 
 def _label_width(width: int) -> int:
     return 13 if width >= 56 else 11 if width >= 34 else 5
-
-
-def margin(estimate: Estimate, reading: SpeakerReading) -> str:
-    """The same figure as in the verdict's sentence."""
-    return f"±{round(100 * margin_of(estimate, reading))}"
 
 
 class Meter:
@@ -79,7 +75,11 @@ class Meter:
         if (pull := self.now.pull) is None:
             return Text.assemble(("pull ?", self.inks.muted))
         ink = self.ink + BOLD if self.now.moved else self.ink
-        return Text.assemble((percent(pull.value), ink), (f" {margin(pull, self.now)}", self.inks.muted))
+        value = Text.assemble((percent(pull.value), ink))
+        # A margin cut short would read as a smaller one. The gauge beside it shows the interval.
+        return first_that_fits(
+            10, value + plain(f" {margin_in_words(pull, self.now)}", self.inks.muted), value
+        )
 
     def _title(self) -> Text:
         anchor = self.board.speaker(self.name).anchor
@@ -111,7 +111,7 @@ class Meter:
     def _caption(self, width: int) -> Text:
         if (pull := self.now.pull) is None:
             return clip(one_line(self.now.reason or "no reading yet", self.inks.muted), width)
-        ways = (f"{margin(pull, self.now)} of the way to ", f"{margin(pull, self.now)} toward ")
+        ways = (f"{margin_in_words(pull, self.now)} {way} " for way in ("of the way to", "toward", "to"))
         partner = named(self.board, self.partner, self.inks)[2:]
         return first_that_fits(width, *(Text.assemble((way, self.inks.muted), partner) for way in ways))
 
