@@ -1,4 +1,6 @@
+import functools
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -37,6 +39,16 @@ def study(tmp_path):
 
 def turns_in(out):
     return {log.stem: [turn["text"] for turn in lines_of(log, "turn")] for log in sorted(out.glob("*.jsonl"))}
+
+
+def test_an_interrupted_study_says_how_to_carry_on(study, tiny_model, tmp_path):
+    command = [VOICEBLEED, "study", study, "--model", tiny_model, "--out", out := tmp_path / "out"]
+    heed_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
+        wait_for((out / "study.json").exists, process)
+        process.send_signal(signal.SIGINT)
+        assert "the same command carries on" in process.stderr.read()
+    assert process.returncode == 130
 
 
 def test_a_killed_study_carries_on_with_no_run_lost_or_counted_twice(study, tiny_model, tmp_path):

@@ -86,7 +86,14 @@ def run(args: argparse.Namespace) -> int:
     print(printable(_outlook(design, args)), file=sys.stdout if args.dry_run else sys.stderr)
     if args.dry_run:
         return 0
-    failures = _carry_out(design, data, args).failures
+    try:
+        failures = _carry_out(design, data, args).failures
+    except KeyboardInterrupt:
+        print(
+            "Stopped. Every finished turn and baseline is kept, and the same command carries on.",
+            file=sys.stderr,
+        )
+        raise
     for name, failure in failures.items():
         print(printable(f"{name} failed: {failure}"), file=sys.stderr)
     _report(args.out, failures)

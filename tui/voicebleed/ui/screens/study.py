@@ -170,7 +170,7 @@ class StudyScreen(BaseScreen):
             clip(
                 plain(
                     "Pull is each run's own, and uncontrolled. " * (_PULLS[0] in self._columns)
-                    + "report.html has the study's results.",
+                    + "voicebleed report gives the results.",
                     inks.muted,
                 ),
                 width,
