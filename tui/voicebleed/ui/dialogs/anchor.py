@@ -17,7 +17,7 @@ from voicebleed.record.settings import Speaker
 from voicebleed.ui.dialogs.confirm import Confirm
 from voicebleed.ui.dialogs.dialog import Dialog
 from voicebleed.ui.drawing.diff import word_diff
-from voicebleed.ui.drawing.lines import BOLD, plain, wrap
+from voicebleed.ui.drawing.lines import BOLD, first_that_fits, plain, wrap
 from voicebleed.ui.themes import Inks
 from voicebleed.ui.widgets.canvas import Canvas
 from voicebleed.ui.widgets.text_box import TextBox
@@ -130,7 +130,8 @@ class AnchorEditor(Dialog[tuple[str, bool]]):
         if self._tokens is None:
             return [plain("Tokens: waiting for the model", inks.muted)]
         old, new = self._tokens
-        return [plain(counted(new, "token"), BOLD) + plain(f"  was {old:,}" * (old != new), inks.muted)]
+        count = plain(counted(new, "token"), BOLD)
+        return [first_that_fits(width, count + plain(f"  was {old:,}" * (old != new), inks.muted), count)]
 
     def _draw_diff(self, inks: Inks, width: int) -> list[Text]:
         return wrap(word_diff(self._speaker.anchor, self._box.text, inks), width, _DIFF_LINES)
