@@ -10,8 +10,8 @@ from tests.validation.planted import Pair
 from tests.validation.voices import voice
 from voicebleed.measures import axis
 from voicebleed.measures.meters import Meters
-from voicebleed.measures.readings import Estimate, SpeakerReading
-from voicebleed.measures.wording import margin_in_words, two_speakers
+from voicebleed.measures.readings import Estimate, SpeakerReading, margin_in_words
+from voicebleed.measures.wording import two_speakers
 from voicebleed.record import events as ev
 from voicebleed.record.run import Run
 

@@ -7,6 +7,8 @@ Verdict = Literal["no_baseline", "too_early", "too_alike", "cannot_tell", "moved
 CollapseLevel = Literal["clear", "at_risk", "collapsed"]
 Family = Literal["vocabulary", "rhythm", "punctuation"]
 
+_LOPSIDED_POINTS, _LOPSIDED_SHARE = 10, 0.25
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -55,6 +57,17 @@ def margin_of(estimate: Estimate, reading: SpeakerReading) -> float:
     below, above = estimate.value - estimate.low, estimate.high - estimate.value
     kept = reading.kept or 0.0
     return below + min(kept, 0.0) if estimate.value >= 0 else above - max(kept, 0.0)
+
+
+def margin_in_words(estimate: Estimate, reading: SpeakerReading) -> str:
+    """The side that faces 0, and the other too where "±" would hide how far it reaches."""
+    value, low, high = estimate.value, estimate.low, estimate.high
+    near = round(100 * margin_of(estimate, reading))
+    far = round(100 * (high - value if value >= 0 else value - low))
+    if far - near <= max(_LOPSIDED_POINTS, _LOPSIDED_SHARE * near):
+        return f"±{near}"
+    below, above = (near, far) if value >= 0 else (far, near)
+    return f"−{below}/+{above}"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The plain words for what the meters support."""
 
 from voicebleed.measures.pull import FEWEST_TURNS, RECENT
-from voicebleed.measures.readings import Estimate, SpeakerReading, margin_of
+from voicebleed.measures.readings import Estimate, SpeakerReading, margin_in_words, margin_of
 from voicebleed.record.prose import percent
 
 WAITING = "its baseline has not been taken yet"
@@ -32,7 +32,6 @@ UNSAMPLED_EDIT = (
 
 _UNSURE = "can't tell who moved more"
 # An interval wider than the whole way between the voices says nothing.
-_LOPSIDED_POINTS, _LOPSIDED_SHARE = 10, 0.25
 _WIDEST_MARGIN = 1.0
 # A sentence names this many moves among three or more speakers.
 _MOST_NAMED = 3
@@ -136,14 +135,3 @@ def _way(pull: Estimate, reading: SpeakerReading, partner: str) -> str:
 def _amount(estimate: Estimate) -> str:
     """Of an estimate that is credibly above 0."""
     return f"{percent(estimate.value)} ({margin_in_words(estimate, SpeakerReading())})"
-
-
-def margin_in_words(estimate: Estimate, reading: SpeakerReading) -> str:
-    """The side that faces 0, and the other too where "±" would hide how far it reaches."""
-    value, low, high = estimate.value, estimate.low, estimate.high
-    near = round(100 * margin_of(estimate, reading))
-    far = round(100 * (high - value if value >= 0 else value - low))
-    if far - near <= max(_LOPSIDED_POINTS, _LOPSIDED_SHARE * near):
-        return f"±{near}"
-    below, above = (near, far) if value >= 0 else (far, near)
-    return f"−{below}/+{above}"

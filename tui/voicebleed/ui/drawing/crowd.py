@@ -2,8 +2,7 @@
 
 from rich.text import Text
 
-from voicebleed.measures.readings import SpeakerReading
-from voicebleed.measures.wording import margin_in_words
+from voicebleed.measures.readings import SpeakerReading, margin_in_words
 from voicebleed.record.prose import percent
 from voicebleed.ui.drawing.chart import chart
 from voicebleed.ui.drawing.lines import BOLD, clip, fit, named, one_line, plain

@@ -2,8 +2,7 @@
 
 from rich.text import Text
 
-from voicebleed.measures.readings import Reading, SpeakerReading
-from voicebleed.measures.wording import margin_in_words
+from voicebleed.measures.readings import Reading, SpeakerReading, margin_in_words
 from voicebleed.record.prose import percent
 from voicebleed.ui.drawing.chart import CONTROL, FAINT, NOISE, chart
 from voicebleed.ui.drawing.gauge import gauge, numerals
