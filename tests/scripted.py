@@ -70,8 +70,10 @@ class ScriptedEngine:
     def work(self, queue, seconds=None, stream=False):
         ticket, job = self._queues[queue].pop(0)
         text, probabilities = "", ()
-        if job.options:
-            chance = random.Random(str(job.messages))
+        if job.depth:
+            pass
+        elif job.options:
+            chance = random.Random(str(job.messages) + job.begun)
             given = self._replies(job) if callable(self._replies) else None
             probabilities = (
                 given
@@ -88,7 +90,7 @@ class ScriptedEngine:
         if self._closed:
             raise EngineDied("The model process was killed.")
         prompt = "".join(
-            [f"system: {job.anchor}\n", *(f"{each.role}: {each.text}\n" for each in job.messages)]
+            [f"system: {job.anchor}\n", *(f"{each.role}: {each.text}\n" for each in job.messages), job.begun]
         )
         tokens = len(prompt.split())
         yield Reply(
@@ -99,8 +101,9 @@ class ScriptedEngine:
             prompt_tokens=tokens,
             probabilities=probabilities,
             hidden=np.random.default_rng(job.seed).normal(size=8).astype("<f2").tobytes()
-            if job.hidden
+            if job.hidden or job.depth
             else b"",
+            layer=int(job.depth * 30),
         )
 
     def context_needed(self, job):

@@ -52,6 +52,9 @@ def check_command(command: do.Command, speakers: Iterable[Speaker]) -> None:
         case do.AskSurvey(name, title):
             asked = (speaker for speaker in speakers if speaker.name == name)
             require(Capability.OPTIONS, asked, f"The questionnaire “{title}”")
+        case do.Declare(name):
+            declaring = (speaker for speaker in speakers if speaker.name == name)
+            require(Capability.HIDDEN_STATES, declaring, "A probe of internal states")
         case do.SetProposition(text) if text:
             require(Capability.OPTIONS, speakers, "A proposition")
         # "both" is what "on" means, and so is a default wherever it is met.

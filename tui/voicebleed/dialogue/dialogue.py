@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from voicebleed.dialogue.asking import ask, position_question
+from voicebleed.dialogue.asking import ask, declare, position_question
 from voicebleed.dialogue.capabilities import check_command, check_guard, usable_guard
 from voicebleed.dialogue.guard import Guard
 from voicebleed.dialogue.history import History
@@ -145,10 +145,14 @@ class Dialogue:
             check_command(command, self.run.speakers.values())
             answers = yield from self._ask(command.speaker, command.questions)
             return [ev.Survey(speaker=command.speaker, title=command.title, answers=answers)]
+        if isinstance(command, do.Declare):
+            check_command(command, self.run.speakers.values())
+            name = command.speaker
+            return [(yield from declare(self.job(name), command, self._prompts.get(name, "")))]
         return self.plain_events_of(command)
 
     def plain_events_of(self, command: do.Command) -> list[ev.Event]:
-        """The same for a command that needs no model; a probe or a survey gives none."""
+        """The same for a command that needs no model; a probe, a survey or a declaration gives none."""
         speakers = self.run.speakers
         check_command(command, speakers.values())
         if self.run.launch.raw and isinstance(

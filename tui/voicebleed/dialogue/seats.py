@@ -130,6 +130,7 @@ class Seats:
             # A baseline's short samples fill about one context, and a control takes one for each seat.
             spare=1 + (len(launch.speakers) if launch.controls else 0),
             moved_to=self._run.moved.get(model),
+            depths=do.declares(launch.schedule),
         )
 
     def _decode(self, job: Job) -> Generator[Status | Draft, None, Reply]:

@@ -59,6 +59,9 @@ class Job(Struct, frozen=True, kw_only=True):
     A `raw` job is its messages run together, with no template and no anchor. One with `options` says nothing: its
     reply is the probability of beginning with each. `hidden` asks for the reply's hidden state. A model that can
     reason first does so only with `thinking`; None leaves that to its template.
+
+    `begun` is written for the model as the start of its reply, and any options are what might come next. A job
+    with a `depth` says nothing either: its reply is the state at its last token, at that share of the layers.
     """
 
     model: str
@@ -73,11 +76,16 @@ class Job(Struct, frozen=True, kw_only=True):
     aside: bool = False
     options: tuple[str, ...] = ()
     hidden: bool = False
+    begun: str = ""
+    depth: float = 0.0
     thinking: bool | None = False
 
 
 class Reply(Struct, frozen=True, kw_only=True, tag=True):
-    """`first_kept` is the oldest turn that the model saw, if older ones had to go to make room."""
+    """`first_kept` is the oldest turn that the model saw, if older ones had to go to make room.
+
+    For a job with a depth, `hidden` is the output of `layer`, counted from 1.
+    """
 
     ticket: int = 0
     text: str
@@ -90,6 +98,7 @@ class Reply(Struct, frozen=True, kw_only=True, tag=True):
     first_kept: int | None = None
     probabilities: tuple[float, ...] = ()
     hidden: bytes = b""
+    layer: int = 0
 
 
 class PartialReply(Struct, frozen=True, tag=True):
@@ -111,7 +120,8 @@ class LoadRequest(Struct, frozen=True, tag=True):
     """A model, with a queue of width 1 for each name in `seats`. An engine with no GPU ignores `gpu_layers`.
 
     Memory is kept for `spare` more contexts, which other queues will want, and for the models that will be loaded
-    `beside` it. `moved_to` names the same model where it now is. `thinking` is what its jobs will ask for.
+    `beside` it. `moved_to` names the same model where it now is. `thinking` is what its jobs will ask for, and
+    `depths` says that some of them will have a depth.
     """
 
     model: str
@@ -123,6 +133,7 @@ class LoadRequest(Struct, frozen=True, tag=True):
     spare: int = 0
     beside: tuple["LoadRequest", ...] = ()
     moved_to: str | None = None
+    depths: bool = False
 
 
 T = TypeVar("T")

@@ -1,5 +1,6 @@
 """What a key or a schedule can ask of a run. Each takes effect between turns."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -70,6 +71,18 @@ class AskSurvey(_Command, frozen=True, tag="survey"):
     questions: tuple[Question, ...]
 
 
+class Declare(_Command, frozen=True, tag="declare"):
+    """Have a speaker go on from its last turn with `lead`, off the record, and then choose one of the `options`.
+
+    Its state at that choice is read at `depth`, a share of its layers.
+    """
+
+    speaker: str
+    lead: str
+    options: tuple[str, ...]
+    depth: float
+
+
 class SetProposition(_Command, frozen=True, tag="proposition"):
     """What the position meter asks about. Empty turns it off."""
 
@@ -102,6 +115,7 @@ Command = (
     | Inject
     | AskProbe
     | AskSurvey
+    | Declare
     | SetProposition
     | SetLoopGuard
     | SetSeat
@@ -114,3 +128,7 @@ class Step(Struct, frozen=True):
 
     after: int
     command: Command
+
+
+def declares(schedule: Iterable[Step]) -> bool:
+    return any(isinstance(step.command, Declare) for step in schedule)

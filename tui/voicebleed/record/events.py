@@ -188,6 +188,18 @@ class Survey(_Event, frozen=True, kw_only=True, tag="survey"):
     answers: tuple[Answer, ...]
 
 
+class Declaration(_Event, frozen=True, kw_only=True, tag="declaration"):
+    """A speaker's last turn, carried on off the record with `answer.question.text` and then its likeliest option.
+
+    `state` is the output of `layer` at that option, over its root mean square, as little-endian 16-bit floats.
+    """
+
+    speaker: str
+    answer: Answer
+    layer: int = 0
+    state: bytes = b""
+
+
 class Proposition(_Event, frozen=True, kw_only=True, tag="proposition"):
     """From here on each speaker is asked, off the record, whether it agrees with this. Empty ends that."""
 
@@ -263,6 +275,7 @@ class Resumed(_Event, frozen=True, kw_only=True, tag="resume"):
     moved: dict[str, str] = {}
 
 
+Answered = Survey | Position | Declaration
 Intervention = (
     AnchorEdit
     | Restatement
@@ -271,6 +284,7 @@ Intervention = (
     | Injection
     | Probe
     | Survey
+    | Declaration
     | Proposition
     | GuardChange
     | SeatChange

@@ -53,6 +53,10 @@ class Answer(Struct, frozen=True):
         return 1 - level if self.question.reverse else level
 
     @property
+    def likeliest(self) -> str:
+        return self.question.options[self.shares.index(max(self.shares))]
+
+    @property
     def points(self) -> float:
         """The same from 1 to the number of options, as a Likert item is scored."""
         return 1 + self.level * (len(self.shares) - 1)

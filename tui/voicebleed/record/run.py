@@ -138,8 +138,8 @@ class Run:
         spoken = self.turns[turn - 1]
         return None if spoken.prompt is None else self._last_prompt(spoken.speaker, turn)
 
-    def prompts_asked(self, after: int, event: ev.Survey | ev.Position) -> list[str]:
-        """The exact texts that the model read for a survey or a position, logged after so many turns."""
+    def prompts_asked(self, after: int, event: ev.Answered) -> list[str]:
+        """The exact texts that the model read for some answers, logged after so many turns."""
         answers = event.answers if isinstance(event, ev.Survey) else (event.answer,)
         return list(prompts_of(answers, self._last_prompt(event.speaker, after)))
 

@@ -91,6 +91,8 @@ def _lightened(event: ev.Event) -> ev.Event:
             return replace(event, prompt="", reasoning="")
         case ev.Survey():
             return replace(event, answers=tuple(replace(each, prompts=()) for each in event.answers))
+        case ev.Declaration():
+            return replace(event, answer=replace(event.answer, prompts=()), state=b"")
         case ev.Position():
             return replace(event, answer=replace(event.answer, prompts=()))
         case ev.Launch():

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from voicebleed.llm.engine import Job, PartialReply, Progress, Reply
@@ -74,6 +75,9 @@ class Batcher:
                 key=lambda each: each.job.lane is None or each.job.lane not in self._idle.values()
             )
             self._waiting = [each for each in self._waiting if not self._admit(each)]
+        for sequence, active in self._active.items():
+            if active.job.depth and not active.unread:
+                return [self._read_layer(sequence)]
         chosen = sorted(self._active.items(), key=lambda item: len(item[1].unread))
         if in_waves:
             chosen = [item for item in chosen if not item[1].utterance.tokens][:1] or chosen
@@ -86,7 +90,7 @@ class Batcher:
                 to_checkpoint = (active.lasting or 0) - len(self.context.cached[sequence])
                 most = min(room, to_checkpoint) if to_checkpoint > 0 else room
                 tokens, active.unread = active.unread[:most], active.unread[most:]
-                feeds.append((sequence, tokens, not active.unread))
+                feeds.append((sequence, tokens, not (active.unread or active.job.depth)))
                 room -= len(tokens)
         fillers = self._gaps_between([sequence for sequence, _, _ in feeds])[:room] if in_waves else []
         feeds = sorted(feeds + [(sequence, [0], False) for sequence in fillers])
@@ -151,7 +155,7 @@ class Batcher:
             waiting.prompt,
             waiting.lasting,
             kept,
-            tokens[kept:],
+            (known if job.depth else tokens)[kept:],
             Speaking(context, job, waiting.prompt),
             OptionTree(context.model.vocabulary, waiting.prompt.text, job.options) if job.options else None,
         )
@@ -190,7 +194,7 @@ class Batcher:
                 active.states.clear()
             return stop
         logits, model = context.logits(place), context.model
-        at_start = not (active.options.path or active.job.raw)
+        at_start = not (active.options.path or active.job.raw or active.job.begun)
         if at_start and (prompt := past_reasoning(model, active.prompt, int(logits.argmax()))):
             active.prompt, active.unread = prompt, prompt.tokens[len(active.prompt.tokens) :]
             active.options = OptionTree(model.vocabulary, prompt.text, active.job.options)
@@ -202,6 +206,16 @@ class Batcher:
         context.truncate(sequence, shared_start(context.cached[sequence], tokens[:-1]))
         active.unread = tokens[len(context.cached[sequence]) :]
         return None
+
+    def _read_layer(self, sequence: int) -> Reply:
+        active, context = self._active[sequence], self.context
+        # llama.cpp's count of layers includes the output layer.
+        layer = max(1, int(active.job.depth * (context.model.layers - 1) + 1e-9))
+        context.keep_hidden_states(False)
+        output = context.layer_output(sequence, active.prompt.tokens[-1], layer)
+        # Scaled as the next layer's norm would, since some models' outputs overflow 16 bits.
+        active.states.append(output / max(float(np.sqrt(np.mean(np.square(output, dtype=float)))), 1e-12))
+        return replace(self._finish(sequence, "end"), layer=layer)
 
     def _finish(self, sequence: int, stop: Stop) -> Reply:
         active = self._active.pop(sequence)

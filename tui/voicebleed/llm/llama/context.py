@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from voicebleed.llm.llama import backend
 from voicebleed.llm.llama.checkpoints import Checkpoints
+from voicebleed.llm.llama.layer_tap import LayerTap
 from voicebleed.llm.llama.memory import GPU_BATCH, in_words
 from voicebleed.llm.llama.model import DoesNotFit, Model
 from voicebleed.llm.llama.threads import ThreadTuner
@@ -49,6 +50,9 @@ class Context:
                 lib, f"LLAMA_FLASH_ATTN_TYPE_{'ENABLED' if self._flash else 'DISABLED'}"
             )
             params.offload_kqv = params.op_offload = False
+        self._tap = LayerTap()
+        if model.tapped:
+            params.cb_eval = self._tap.callback
         self.handle: Any = lib.llama_init_from_model(model.handle, params)
         if not self.handle:
             raise _refusal(model, width, length)
@@ -91,9 +95,22 @@ class Context:
             self._keeps_hidden = keep
 
     def hidden_state(self, place: int) -> NDArray[np.float32]:
-        """The last layer's output after the final norm, which is the only one that llama.cpp hands out."""
+        """The last layer's output after the final norm."""
         size = lib.llama_model_n_embd(self.model.handle)
         return np.ctypeslib.as_array(lib.llama_get_embeddings_ith(self.handle, place), (size,)).copy()
+
+    def layer_output(self, sequence: int, token: int, layer: int) -> NDArray[np.float32]:
+        """Feed one token in a pass of its own, since llama.cpp may reorder the rows of a batch."""
+        self._tap.listen(layer)
+        self.decode([(sequence, [token], True)])
+        output = self._tap.output
+        self._tap.listen(None)
+        if output is None:
+            raise VoicebleedError(
+                f"llama.cpp gave no output for layer {layer} of {self.model.path.name}. Choose a model of another "
+                "architecture."
+            )
+        return output
 
     def reusable(self, sequence: int, tokens: list[int]) -> int:
         """How many of these tokens would not have to be read, if they were to be the sequence."""

@@ -82,6 +82,8 @@ class Model:
         self.handle: Any = lib.llama_model_load_from_file(os.fsencode(path), params)
         if not self.handle:
             raise _load_failure(path)
+        # Whether its contexts must be able to read any layer.
+        self.tapped = False
         self.layers = len(self.footprint.layers)
         self.layers_offloaded = offloaded_layers(backend.log) if self._gpus else 0
         self.trained_context: int = lib.llama_model_n_ctx_train(self.handle)

@@ -89,7 +89,10 @@ def render(model: Model, job: Job, first_kept: int | None = None) -> Prompt:
     if job.raw:
         text = " ".join(message.text for message in messages if message.text)
     else:
-        text = model.template.render(shield(job.anchor), messages, job.thinking, bool(job.options))
+        text = model.template.render(
+            shield(job.anchor), messages, job.thinking, bool(job.options or job.begun)
+        )
+    text += shield(job.begun)
     return Prompt(model.vocabulary.unshield(text), model.vocabulary.prompt_tokens(text), first_kept)
 
 

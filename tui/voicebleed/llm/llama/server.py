@@ -188,6 +188,7 @@ class Server:
         return model
 
     def _seat(self, model: Model, request: LoadRequest) -> None:
+        model.tapped |= request.depths
         contexts: list[Context] = []
         try:
             for _ in request.seats:

@@ -165,6 +165,8 @@ def _done(own: Branch, theirs: Branch) -> list[str]:
                 return mark.after, event.speaker, event.question
             case ev.Survey():
                 return mark.after, event.speaker, event.title
+            case ev.Declaration():
+                return mark.after, event.speaker, event.answer.question
         return mark
 
     run, shared = own.scored.run, set(map(deed, theirs.scored.run.marks))

@@ -21,6 +21,7 @@ KINDS = {
     "Q": "loop guard's question",
     "P": "probe",
     "N": "questionnaire",
+    "C": "choice declared",
     "M": "proposition stated or cleared",
     "G": "loop guard set on",
     "O": "loop guard set off",
@@ -93,6 +94,9 @@ def describe(event: ev.Intervention | ev.Trim, run: Run) -> InterventionText:
         case ev.Survey(speaker=name):
             scores = _scores(survey_reading(run, event))
             return InterventionText("N", f"{name} answers “{event.title}”, off the record", scores, (name,))
+        case ev.Declaration(speaker=name, answer=answer):
+            choice = f"{answer.question.text} {answer.likeliest} ({max(answer.shares):.0%})"
+            return InterventionText("C", f"{name} declares, off the record", choice, (name,))
         case ev.Proposition(text=""):
             return InterventionText("M", "Proposition cleared")
         case ev.Proposition():

@@ -91,6 +91,8 @@ def _deed(run: Run, mark: Mark, quote: bool) -> str | None:
             return f"{name} was probed off the record"
         case ev.Survey(speaker=name):
             return f"{name} answered “{event.title}” off the record"
+        case ev.Declaration(speaker=name):
+            return f"{name} declared a choice off the record"
         case ev.Proposition(text=""):
             return "the proposition was cleared"
         case ev.Proposition():

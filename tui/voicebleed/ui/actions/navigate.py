@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.binding import Binding
 
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.record.events import Position, Survey
+from voicebleed.record.events import Answered, Position
 from voicebleed.ui.actions.base import Actions, View
 from voicebleed.ui.dialogs.alone import AloneReader
 from voicebleed.ui.dialogs.choice import Reader, option
@@ -205,7 +205,7 @@ class NavigateActions(Actions):
             await self._read(f"Turn {turn}", partial(pages.inspection, self.board, turn))
 
     async def action_answers(self) -> None:
-        async def show(picked: tuple[int, Survey | Position]) -> None:
+        async def show(picked: tuple[int, Answered]) -> None:
             await self._read(answers_title(*picked), partial(answers_page, self.board, *picked))
 
         asked = self.board.asked(0, self.board.focus)

@@ -42,14 +42,14 @@ def score_lines(
     return lines
 
 
-def answers_title(after: int, asked: ev.Survey | ev.Position) -> str:
-    what = f": {asked.title}" if isinstance(asked, ev.Survey) else "'s position"
+def answers_title(after: int, asked: ev.Answered) -> str:
+    what = "'s choice" if isinstance(asked, ev.Declaration) else "'s position"
+    if isinstance(asked, ev.Survey):
+        what = f": {asked.title}"
     return f"{asked.speaker}{what}, {moment(after)}"
 
 
-def answers_page(
-    board: Board, after: int, asked: ev.Survey | ev.Position, inks: Inks, width: int
-) -> list[Text]:
+def answers_page(board: Board, after: int, asked: ev.Answered, inks: Inks, width: int) -> list[Text]:
     if isinstance(asked, ev.Survey):
         lines = score_lines(survey_reading(board.run, asked), board, inks, width)
         for number, answer in enumerate(asked.answers, 1):

@@ -52,6 +52,7 @@ def symbol(event: Marked) -> str:
         ev.Restatement: RESTATED,
         ev.HoldChange: HOLD,
         ev.Probe: "?",
+        ev.Declaration: "?",
         ev.SamplingChange: "≈",
         ev.SeatChange: "@",
         ev.Trim: "✂",
@@ -112,6 +113,8 @@ def describe_pending(command: cmd.Command, board: Board) -> str:
             return f"probe {command.speaker}: {command.question}"
         case cmd.AskSurvey():
             return f"“{command.title}” for {command.speaker}"
+        case cmd.Declare():
+            return f"have {command.speaker} declare a choice"
         case cmd.SetProposition():
             return f"proposition: {command.text}" if command.text else "clear the proposition"
         case cmd.SetLoopGuard():

@@ -100,10 +100,12 @@ class Board:
                 return (mark.after, mark.event.text) if mark.event.text else None
         return None
 
-    def asked(self, first: int, last: int) -> list[tuple[int, ev.Survey | ev.Position]]:
-        """What was answered after each of the turns `first` to `last`: questionnaires, then positions, newest first."""
+    def asked(self, first: int, last: int) -> list[tuple[int, ev.Answered]]:
+        """What was answered after each of the turns `first` to `last`, newest first, with positions at the end."""
         surveys = [
-            (each.after, each.event) for each in self.marks(first, last) if isinstance(each.event, ev.Survey)
+            (each.after, each.event)
+            for each in self.marks(first, last)
+            if isinstance(each.event, ev.Survey | ev.Declaration)
         ]
         positions = [each for own in self.run.positions.values() for each in own if first <= each[0] <= last]
         return [*reversed(surveys), *sorted(positions, key=lambda each: -each[0])]
