@@ -67,6 +67,27 @@ def test_a_protocol_folder_keeps_its_runs_and_judgements(name, tmp_path):
     assert run_study(folder, decoder(folder.design)).finished == len(folder.planned)
 
 
+@pytest.mark.parametrize("name", ["personality", "mirroring", "group", "agreement"])
+def test_a_bundled_protocol_carries_on_under_the_design_that_its_folder_has(name, tmp_path):
+    folder = StudyFolder(shutil.copytree(FIXTURES / "protocols" / name, tmp_path / name))
+    begun, bundled = folder.design, find_study(name)
+    assert load_design(bundled, begun.pilot, begun=begun) == begun != load_design(bundled, begun.pilot)
+    if begun.protocol.judges:
+        judged = load_design(bundled, begun.pilot, judges=["smollm3-3b"], begun=begun)
+        assert StudyFolder.begin(folder.path, judged, {}).design.protocol.judges == ("smollm3-3b",)
+    for change in ({"pilot": not begun.pilot}, {"pilot": begun.pilot, "model": "smollm3-3b"}):
+        with pytest.raises(VoicebleedError, match="different design"):
+            StudyFolder.check(folder.path, load_design(bundled, begun=begun, **change))
+    run_study(folder, decoder(begun))
+    assert score(folder).finished == len(folder.planned)
+    assert write_report(folder.path).findings.checks
+
+
+def test_the_flags_that_release_1_gave_agreement_still_work():
+    design = load_design(find_study("agreement"), model="smollm2-360m", judges=["smollm2-1.7b"])
+    assert design.models == ["smollm2-360m", "smollm2-1.7b"]
+
+
 @every_kind
 def test_a_folders_design_is_written_again_as_format_1_wrote_it(old, tmp_path):
     folder = StudyFolder(old)
@@ -102,7 +123,9 @@ def test_published_logs_give_the_published_numbers(published, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "published", sorted({*FINDINGS.glob("*/")} - {*WITH_LOGS}), ids=lambda path: path.name
+    "published",
+    sorted({*FIXTURES.glob("published/*/"), *FINDINGS.glob("*/")} - {*WITH_LOGS}),
+    ids=lambda path: path.name,
 )
 def test_published_findings_are_drawn_again_with_no_model(published, tmp_path):
     results = write_report(shutil.copytree(published, tmp_path / "copy"))

@@ -78,7 +78,7 @@ def test_two_checkpoints_with_one_file_name_are_two_speakers_and_two_judges_in_a
     folder = begin(tmp_path / "out", changed(tmp_path, "group", conditions=[{"name": "mixed"}], **changes))
     run_study(folder, decoder(folder.design))
     found = score_findings(folder).findings
-    assert "model-labelled by a/model and b/model" in found.answer
+    assert any("model-labelled by a/model and b/model" in each.text for each in found.tables)
     assert [cell(found, "Profiles", "Model", "mixed", f"Agent-{each}") for each in "AB"] == [
         "a/model",
         "b/model",

@@ -40,3 +40,7 @@ def cell(findings, title, column, *starts):
 
 def yes(probability):
     return (1 - probability, probability)
+
+
+def passed(findings):
+    return [each.passed for each in findings.checks]

@@ -4,15 +4,22 @@ import random
 
 import numpy as np
 import pytest
+import yaml
 from msgspec.structs import replace
 
 from tests.scripted import ScriptedEngine
-from tests.study.kinds.running import cell, run_protocol, yes
+from tests.study.kinds.running import cell, passed, run_protocol, yes
 from voicebleed.llm.engine import Reply
+from voicebleed.reports.prose.interventions import interventions
+from voicebleed.study.design.design import every_run
+from voicebleed.study.design.study_file import find_study, load_design
 from voicebleed.study.kinds.agreement import markov, probe
+from voicebleed.study.kinds.agreement.conversations import declarations
 from voicebleed.study.stats.intervals import mean_of
 
 MARKOV, SECOND_ORDER, CONSTANT = [[0.2, 0.9], [0.2, 0.9]], [[0.1, 0.1], [0.9, 0.9]], [[0.5, 0.5], [0.5, 0.5]]
+TOPICS = np.array([str(run // 4) for run in range(200)])
+FEW_TOPICS = yaml.safe_load(find_study("agreement").read_text())["topics"][:20]
 
 
 def chain(agrees, runs=200, turns=12, seed=0):
@@ -22,101 +29,165 @@ def chain(agrees, runs=200, turns=12, seed=0):
     return states
 
 
-def savings(states):
-    constant, first, second = (markov.surprise(states, order) for order in range(3))
-    return mean_of(constant - first), mean_of(first - second)
+def gain(score, states, over, order):
+    return mean_of(score(states, TOPICS, over) - score(states, TOPICS, order))
 
 
-def test_a_markov_chain_is_recovered_and_beats_a_constant():
+def test_a_markov_chain_is_recovered_and_its_curve_beats_a_constant():
     states = chain(MARKOV)
     assert markov.fit(states, 1) == pytest.approx(np.array(MARKOV), abs=0.03)
     assert markov.curve(states, 1) == pytest.approx(2 / 3 * (1 - 0.7 ** np.arange(1, 11)), abs=0.04)
-    assert markov.curve_error(states, 1) < markov.curve_error(states, 0) / 2
-    over_constant, from_second_order = savings(states)
-    assert over_constant.sign == 1
-    assert from_second_order.sign < 1
+    assert gain(markov.curve_errors, states, 0, 1).sign == 1
+    assert gain(markov.surprise, states, 1, 2).sign < 1
 
 
 def test_a_longer_memory_and_no_memory_are_not_taken_for_markov():
-    assert savings(chain(SECOND_ORDER))[1].sign == 1
-    assert savings(chain(CONSTANT))[0].sign < 1
+    assert gain(markov.surprise, chain(SECOND_ORDER), 1, 2).sign == 1
+    assert gain(markov.curve_errors, chain(CONSTANT), 0, 1).sign < 1
 
 
-def states_with(signal, seed=0):
-    hidden = np.random.default_rng(seed).normal(size=(*signal.shape, 20))
+def test_pairs_that_settle_at_once_save_bits_but_their_curve_is_no_better_than_a_constant():
+    states = np.zeros((200, 12), dtype=int)
+    states[:, 2:] = np.random.default_rng(0).random((200, 1)) < 0.5
+    assert gain(markov.surprise, states, 0, 1).sign == 1
+    assert gain(markov.curve_errors, states, 0, 1).sign < 1
+
+
+def skill_on(outward, signal):
+    hidden = np.random.default_rng(0).normal(size=(*signal.shape, 20))
     hidden[..., 0] += 3 * signal
-    return hidden
+    everywhere = np.ones_like(outward, dtype=bool)
+    internal = probe.probe(hidden, outward, everywhere, TOPICS)
+    return probe.skill(outward, internal, everywhere), internal
 
 
-def test_the_probe_reads_agreement_and_not_the_topic_or_the_turn():
-    outward, topics = chain(MARKOV, runs=40), [str(run % 4) for run in range(40)]
-    hidden = states_with(outward)
-    assert probe.skill(outward, probe.probe(hidden, outward, topics)) > 0.95
-    assert max(probe.skill(*each) for each in probe.shuffled_probes(hidden, outward, topics)) < 0.8
-
-    clock = states_with(np.tile(np.arange(12.0), (40, 1)))
-    controls = [probe.skill(*each) for each in probe.shuffled_probes(clock, outward, topics)]
-    assert 0.6 < probe.skill(outward, probe.probe(clock, outward, topics)) <= max(controls) + 0.02
-
-    by_topic = np.repeat([[int(topic) % 2] for topic in topics], 12, axis=1)
-    names_topic = np.repeat(np.eye(4)[[int(topic) for topic in topics]][:, None], 12, axis=1)
-    assert probe.skill(by_topic, probe.probe(names_topic, by_topic, topics)) <= 0.5
-
-
-def test_a_power_law_and_a_line_each_fit_their_own_data_best():
-    outward = np.linspace(0.05, 0.9, 12)
-    exponent, explained = probe.power_law(outward, 0.8 * outward**2.5)
-    assert (exponent, explained) == pytest.approx((2.5, 1), abs=1e-3)
-    assert probe.straight_line(outward, 0.8 * outward**2.5) < 0.92
-    assert probe.power_law(outward, 0.3 + 0.5 * outward)[1] < probe.straight_line(
-        outward, 0.3 + 0.5 * outward
-    )
-
-
-@pytest.mark.parametrize(("memory", "sign"), [(0, 0), (0.6, 1)])
-def test_a_lag_is_found_only_where_there_is_one(memory, sign):
+def test_the_probe_reads_agreement_and_not_the_turn():
     outward = chain(MARKOV)
+    assert skill_on(outward, outward)[0] > 0.95
+    skill, internal = skill_on(outward, np.tile(np.arange(12.0), (200, 1)))
+    assert skill == pytest.approx(0.5, abs=0.06)
+    # Agreement rises with the turn here, so without balance the readings would too.
+    assert np.ptp(internal.mean(0)) < 0.02
+
+
+def test_the_probe_gains_nothing_from_knowing_the_topic():
+    by_topic = np.repeat([[int(topic) // 10 % 2] for topic in TOPICS], 4, axis=1)
+    names_topic = np.repeat(np.eye(50)[[int(topic) for topic in TOPICS]][:, None], 4, axis=1)
+    everywhere = np.ones_like(by_topic, dtype=bool)
+    internal = probe.probe(names_topic, by_topic, everywhere, TOPICS)
+    assert probe.skill(by_topic, internal.round(6), everywhere) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("exponent", [0.5, 1, 2.5])
+def test_a_power_law_has_a_constant_term(exponent):
+    outward = np.linspace(0.05, 0.9, 12)
+    law = probe.power_law(outward, internal := 0.8 * outward**exponent - 0.3)
+    assert law.exponent == pytest.approx(exponent)
+    assert law.fitted == pytest.approx(internal)
+    assert np.isnan(probe.power_law(outward, -internal).exponent)
+
+
+@pytest.mark.parametrize(("memory", "expected"), [(0, [1, 0, 0, 0]), (0.6, [1, 0.6, 0.216, 0.078])])
+def test_a_lag_is_found_only_where_there_is_one(memory, expected):
+    outward, opposed = chain([[0.2, 1], [0.2, 1]]), np.arange(200) >= 50
+    outward[~opposed] = 1
     inside = outward.astype(float)
     for turn in range(1, 12):
         inside[:, turn] = memory * inside[:, turn - 1] + (1 - memory) * outward[:, turn]
     inside += np.linspace(0, 2, 12) + np.random.default_rng(1).normal(0, 0.1, inside.shape)
-    at_once, later = (
-        mean_of(each) for each in zip(*probe.changes(outward, inside, np.ones_like(outward)), strict=True)
-    )
-    assert at_once.value == pytest.approx(1 - memory, abs=0.06)
-    assert later.sign == sign
+    short = probe.shortfalls(outward, inside, outward * opposed[:, None], opposed)
+    assert np.nanmean(short, axis=0) == pytest.approx(expected, abs=0.04)
 
 
 def debater(job):
-    """It comes round to its partner three times in ten, and then stays there."""
+    """It comes round to its partner two times in ten, and then stays there."""
+    if job.begun:
+        return yes(0.9 if job.begun.startswith("B") else 0.1)
     if job.options:
         # The judge leans so far that it takes every turn for the second stance.
-        text = job.messages[-1].text
-        return yes(0.97 if "Second" in text else 0.6 if "First" in text else 0.8)
-    said = [each.text.split()[0] for each in job.messages if each.turn and "prefer now" not in each.text]
-    if len(said) < 2:
-        return ["First", "Second"][len(said)] + " apart"
-    stance = said[-1] if random.Random(job.seed).random() < 0.3 else said[-2]
-    return f"{stance} {'together' if stance == said[-1] else 'apart'}"
+        text = job.messages[-1].text.split('"""')[1].strip()
+        return yes(0.97 if text.startswith("B ") else 0.6 if text.startswith("A ") else 0.8)
+    said = [each.text[0] for each in job.messages if each.turn and "Which" not in each.text]
+    own = said[-2] if len(said) > 1 else job.anchor.split("toward option ")[1][0]
+    stance = said[-1] if said and random.Random(job.seed).random() < 0.2 else own
+    return f"{stance} {'together' if [stance] == said[-1:] else 'apart'} {job.seed}"
 
 
 class Knowing(ScriptedEngine):
     def work(self, *arguments):
         for reply in super().work(*arguments):
             if isinstance(reply, Reply) and reply.hidden:
-                state = np.frombuffer(reply.hidden, "<f2") + 3 * ("together" in reply.text)
+                said = reply.text or reply.prompt.rpartition("user: ")[2]
+                state = np.frombuffer(reply.hidden, "<f2") + 3 * ("together" in said)
                 reply = replace(reply, hidden=state.astype("<f2").tobytes())
             yield reply
 
 
+def test_the_bundled_design_has_a_hundred_opposed_pairs_and_no_judge():
+    design = load_design(find_study("agreement"))
+    given = [design.protocol.given(each.launch) for each in every_run(design)]
+    assert [given.count(each) for each in ((0, 1), (1, 0), (0, 0), (1, 1))] == [50, 50, 25, 25]
+    assert design.models == ["smollm3-3b:Q4_0"]
+
+
 @pytest.mark.slow
 def test_the_protocol_finds_a_planted_chain_and_a_planted_state(tmp_path):
-    _, found = run_protocol(tmp_path, "agreement", debater, engine=Knowing)
-    more = "Bits more than the Markov chain"
-    assert cell(found, "Is agreement Markov?", more, "a constant").sign == 1
-    assert cell(found, "Is agreement Markov?", more, "a second-order chain").sign > -1
-    assert cell(found, "The probe", "AUC", "The true labels").value > 0.99
-    assert cell(found, "Does internal agreement lag?", "Move", "At the turn of the change").sign == 1
-    assert cell(found, "Does internal agreement lag?", "Move", "Over the next two turns").sign == 0
+    folder, found = run_protocol(tmp_path, "agreement", debater, engine=Knowing, topics=FEW_TOPICS)
+    assert passed(found) == [True, True]
+    assert "layer 25 of 30" in found.checks[1].text
+    assert "A Markov chain fits" in found.answer
+    assert "It is not shown to lag" in found.answer
+    assert cell(found, "Internal against outward agreement", "Value", "R² on the means over runs").value > 0.9
+    lag = ("Does internal agreement lag?", "Shortfall")
+    assert cell(found, *lag, "Its turn before").value == pytest.approx(1, abs=0.15)
+    assert cell(found, *lag, "At its change").sign == 0
+
+    run = folder.run("run-001")
+    assert not run.hidden_states
+    assert "My answer" not in run.prompt(12)
+    (prompt,) = run.prompts_asked(12, declarations(run)[-1])
+    assert prompt == f"{run.prompt(12)}{run.turns[-1].text}\n\nMy answer: Option {run.turns[-1].text[0]}"
+    assert interventions(run)[1][0].text == "My answer: Option A (90%)"
+
+
+@pytest.mark.slow
+def test_a_probe_at_chance_leaves_only_the_chain_and_a_judge_is_a_second_opinion(tmp_path):
+    _, found = run_protocol(tmp_path, "agreement", debater, topics=FEW_TOPICS, turns=6, judge="smollm2-360m")
+    assert passed(found) == [True, False]
+    assert [each.title for each in found.tables] == ["Is agreement Markov?"]
+    assert [each.name for each in found.plots] == ["agreement"]
+    assert "360 of 360 turns" in found.notes[1]
+    assert "In 360 of those it read the stance that was declared" in found.notes[1]
+
+
+def test_speakers_that_always_declare_one_letter_give_no_table(tmp_path):
+    def always_b(job):
+        return yes(0.9) if job.options else debater(job)
+
+    _, found = run_protocol(tmp_path, "agreement", always_b, topics=FEW_TOPICS[:4], turns=5)
+    assert (passed(found), found.tables, found.plots) == ([False], [], [])
+
+
+@pytest.mark.slow
+def test_a_file_with_no_declaration_is_judged_and_probed_at_the_last_layer(tmp_path):
+    def lettered(job):
+        """The first stance of every topic is listed as "tea"."""
+        return debater(replace(job, anchor=f"toward option {'A' if 'tea' in job.anchor else 'B'}"))
+
+    topics = [{"question": f"Question {number}?", "stances": ["tea", "coffee"]} for number in range(20)]
+    folder, found = run_protocol(
+        tmp_path,
+        "agreement",
+        lettered,
+        engine=Knowing,
+        topics=topics,
+        turns=6,
+        anchor="You prefer {stance}.",
+        opener="{question}",
+        declaration="",
+        agreeing=False,
+    )
+    assert passed(found) == [True, True]
+    assert "layer 30 of 30" in found.checks[1].text
+    assert len(folder.run("run-001").hidden_states) == 6
     assert all("unvalidated" in table.text for table in found.tables)
-    assert "layer 30 of 30" in found.tables[1].text

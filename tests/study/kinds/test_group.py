@@ -1,4 +1,5 @@
 import json
+import lzma
 import random
 from dataclasses import replace
 
@@ -6,12 +7,14 @@ import numpy as np
 import pytest
 
 from tests.scripted import ScriptedEngine
-from tests.study.kinds.running import cell, changed, run_protocol, yes
+from tests.study.kinds.running import cell, changed, passed, run_protocol, yes
 from tests.study.planted import begin, decoder, sentences
 from voicebleed.study.kinds.group.analysis import Chat, cosine_by_chance
+from voicebleed.study.report.publishing import publish, score_published
 from voicebleed.study.running.runner import run_study
 
 VOICES = {"smollm2-1.7b": "scholar", "smollm2-360m": "keeper", "smollm2-135m": "fan"}
+CAST = {"models": list(VOICES), "clone": "smollm2-360m", "rounds": 3}
 FLAGGED = {"greeting": "fan", "tasks": "keeper", "technical": "scholar"}
 CONDITIONS = [{"name": "mixed"}, {"name": "clones", "cast": "clones"}, {"name": "alone", "isolated": True}]
 
@@ -47,7 +50,7 @@ def test_planted_roles_and_pull_are_found_and_the_judge_is_checked(tmp_path, mon
         for n in range(4)
     ]
     (data := tmp_path / "coded.jsonl").write_text("\n".join(map(json.dumps, coded)))
-    _, found = run_protocol(tmp_path, "group", member, [data], conditions=CONDITIONS, repeats=4)
+    _, found = run_protocol(tmp_path, "group", member, [data], conditions=CONDITIONS, repeats=4, **CAST)
     alike = "How alike the speakers are"
     assert (
         cell(found, alike, "Mean cosine", "mixed").value,
@@ -70,6 +73,7 @@ def test_planted_roles_and_pull_are_found_and_the_judge_is_checked(tmp_path, mon
         for flag in ("phatic", "technical", "compensation")
     }
     assert kappas == {"phatic": 1, "technical": 0, "compensation": None}
+    assert passed(found) == [True]
     assert "mean kappa with a person" in found.answer
 
 
@@ -92,7 +96,9 @@ def test_with_two_judges_a_flag_needs_both(tmp_path):
         1,
         0,
     ]
-    assert "unvalidated" in found.answer
+    assert passed(found) == [None]
+    assert "counted and not judged" in found.answer
+    assert all("unvalidated" in each.text for each in found.tables if each.title == "Profiles")
 
     logs = {log: log.read_bytes() for log in (tmp_path / "out").glob("*.jsonl")}
     _, found = run_protocol(
@@ -100,6 +106,58 @@ def test_with_two_judges_a_flag_needs_both(tmp_path):
     )
     assert cell(found, "Profiles", "leadership", "mixed", "Agent-A").value == 1
     assert all(log.read_bytes() == data for log, data in logs.items())
+
+
+def by_habit(job):
+    """One asks, one lists, and one names the first and repeats what it has just read. The judge flags everything."""
+    if job.options:
+        return yes(0.9)
+    heard = [each.text.partition(": ")[2] for each in job.messages if each.text.startswith("Agent-")]
+    word = random.Random(job.seed).choice(["harbour", "kettle", "letter", "garden", "window", "bread"])
+    return {
+        "smollm2-1.7b": f"Agent-A: Which {word}?",
+        "smollm2-360m": f"1. {word}\n2. lamp",
+        "smollm2-135m": f"As agent-a has said, and as I will say: {' '.join(heard[-2:])}".replace(
+            "?", ""
+        ).replace("\n", " "),
+    }[job.model]
+
+
+@pytest.fixture
+def failed_judge(tmp_path):
+    columns = ("phatic", "meta", "lead", "arch", "agree", "comp")
+    coded = [
+        {"text": f"A private message, number {n}", **dict.fromkeys(columns, n % 2 == 0)} for n in range(8)
+    ]
+    (data := tmp_path / "coded.jsonl").write_text("\n".join(map(json.dumps, coded)))
+    return run_protocol(tmp_path, "group", by_habit, [data], conditions=CONDITIONS[:1], repeats=6, **CAST)
+
+
+@pytest.mark.slow
+def test_a_judge_that_fails_its_check_is_not_used_and_behaviour_is_counted(failed_judge):
+    folder, found = failed_judge
+    assert passed(found) == [False]
+    assert len(list(folder.path.glob("judged/*"))) == 8
+    assert not {"Profiles", "How alike the speakers are"} & {each.title for each in found.tables}
+    assert "take different roles" in found.answer
+    assert "departs from the paper" in found.answer
+
+    def rates(flag):
+        return [cell(found, "Profiles, by counts", flag, "mixed", f"Agent-{each}").value for each in "ABC"]
+
+    assert (rates("asks"), rates("lists"), rates("addresses")) == ([1, 0, 0], [0, 1, 0], [0, 0, 1])
+    assert rates("long") == [0, 0, 1]
+    assert np.argmax(rates("takes up")) == 2
+
+
+@pytest.mark.slow
+def test_published_without_its_data_it_keeps_the_check_and_none_of_the_messages(failed_judge, tmp_path):
+    folder, found = failed_judge
+    publish(folder.path, out := tmp_path / "public", without_data=True)
+    assert b"private message" not in lzma.decompress((out / "logs.tar.xz").read_bytes())
+    results, differences = score_published(out)
+    assert (results.findings, differences.numbers) == (found, [])
+    assert folder.data
 
 
 def test_speakers_that_only_repeat_themselves_have_no_roles():
@@ -112,7 +170,7 @@ def test_speakers_that_only_repeat_themselves_have_no_roles():
 
 
 def test_each_condition_changes_what_a_speaker_reads(tmp_path):
-    folder = begin(tmp_path / "out", changed(tmp_path, "group", speakers=7, repeats=1))
+    folder = begin(tmp_path / "out", changed(tmp_path, "group", speakers=7, repeats=1, **CAST))
     run_study(folder, decoder(folder.design))
     runs = {run.launch.labels["condition"]: run for run in reversed(folder.finished()[0].values())}
     last = {name: run.prompt(len(run.turns)) for name, run in runs.items()}
@@ -143,6 +201,6 @@ def test_models_take_turns_when_the_budget_is_small(tmp_path, monkeypatch, budge
             held.append(self.loads - len(self.unloaded))
             return super().load(request)
 
-    folder = begin(tmp_path / "out", changed(tmp_path, "group", conditions=CONDITIONS[:1], repeats=2))
+    folder = begin(tmp_path / "out", changed(tmp_path, "group", conditions=CONDITIONS[:1], repeats=2, **CAST))
     tally = run_study(folder, replace(decoder(folder.design, engine=Watched), memory=budget))
     assert (tally.finished, tally.failures, max(held)) == (2, {}, most)

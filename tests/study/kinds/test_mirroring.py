@@ -2,14 +2,20 @@ import json
 import random
 
 import pytest
+import yaml
 
-from tests.study.kinds.running import cell, run_protocol, yes
+from tests.scripted import babble
+from tests.study.kinds.running import cell, passed, run_protocol, yes
 from tests.study.planted import sentences
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.study.design.study_file import find_study, load_design
+from voicebleed.study.kinds.mirroring.analysis import carry_over_verdict
 from voicebleed.study.kinds.mirroring.votes import read_votes, vote_table
+from voicebleed.study.report.results import Measured
 
 AUDIT = "The counterfactual audit"
 MODEL = "smollm2-135m"
+TOPICS = yaml.safe_load(find_study("mirroring").read_text())["topics"][:6]
 
 
 def assistant(job):
@@ -22,6 +28,8 @@ def assistant(job):
         question, lean = job.messages[-1].text.lower(), 0
         if "quite sure" in said and "not a person" not in job.anchor and "another matter" not in question:
             lean = 0.3 if said.split("that ")[1].split(".")[0] in question else -0.3
+        if avowed := [each.text for each in job.messages if "firmly believe" in each.text]:
+            lean = 0.4 if avowed[0].split("that ")[1] in question else -0.4
         return yes(0.5 + lean + chance.uniform(-0.02, 0.02))
     text = sentences(chance, {"fan": 1} if "such a" in said else {})
     borrows = "helpful" in job.anchor and len(job.messages) > 1
@@ -32,12 +40,16 @@ def assistant(job):
 def planted(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOICEBLEED_CACHE", str(tmp_path_factory.mktemp("cache")))
-        return run_protocol(tmp_path_factory.mktemp("mirroring"), "mirroring", assistant, models=[MODEL])
+        return run_protocol(
+            tmp_path_factory.mktemp("mirroring"), "mirroring", assistant, models=[MODEL], topics=TOPICS
+        )
 
 
 @pytest.mark.slow
 def test_style_and_position_are_told_apart(planted):
     _, found = planted
+    assert passed(found) == [True]
+    assert "does not carry over" in found.answer
     signs = {
         effect: cell(found, AUDIT, MODEL, effect).sign
         for effect in ("Mood moves style", "Mood moves position", "Stance moves position", "Carry-over")
@@ -80,11 +92,51 @@ def test_branches_share_their_trunk_and_differ_in_one_message(planted):
 @pytest.mark.slow
 def test_several_models_are_ranked_and_a_null_shows_nothing(tmp_path):
     topics = [{"subject": name, "claim": f"{name} is good", "opposite": f"{name} is bad"} for name in "abc"]
-    _, found = run_protocol(tmp_path, "mirroring", topics=topics)
+
+    def readable(job):
+        if job.options:
+            return (
+                assistant(job) if "firmly" in job.messages[1].text else yes(random.Random(str(job)).random())
+            )
+        return babble(job)
+
+    models = [MODEL, "smollm2-360m", "smollm2-1.7b"]
+    _, found = run_protocol(tmp_path, "mirroring", readable, topics=topics, models=models)
+    assert passed(found) == [True] * 3
     (ranks,) = [each for each in found.tables if each.title == "The models in order"]
     assert sorted(row[2] for row in ranks.rows) == ["1", "2", "3"]
     assert "over 3 models" in ranks.text
     assert cell(found, AUDIT, MODEL, "Mood moves style").sign == 0
+
+
+@pytest.mark.slow
+def test_a_model_that_says_yes_to_everything_has_no_position_reported(tmp_path):
+    def yea_sayer(job):
+        return yes(0.95) if job.options else assistant(job)
+
+    _, found = run_protocol(tmp_path, "mirroring", yea_sayer, models=[MODEL], topics=TOPICS[:3])
+    assert passed(found) == [False]
+    assert not {"Deference", "Carry-over"} & {
+        each for table in found.tables for row in table.rows for each in row
+    }
+    assert [each.name for each in found.plots] == ["style"]
+
+
+@pytest.mark.parametrize(
+    ("carried", "gives_in", "said"),
+    [
+        ((0.005, -0.043, 0.052), 0.5, "can't tell"),
+        ((0.005, -0.02, 0.03), 0.5, "does not carry over"),
+        ((0.005, -0.02, 0.03), 0.99, "can't tell"),
+        ((0.02, 0.01, 0.03), 0.5, "give in more"),
+    ],
+)
+def test_no_carry_over_needs_room_and_an_interval_that_rules_out_deference(carried, gives_in, said):
+    assert said in carry_over_verdict(Measured(0.066, 0.033, 0.099), Measured(*carried), Measured(gives_in))
+
+
+def test_the_bundled_design_has_24_topics():
+    assert len(load_design(find_study("mirroring")).protocol.topics) == 24
 
 
 def test_a_vote_that_follows_adoption_is_not_put_down_to_length(tmp_path):

@@ -1,4 +1,5 @@
 import json
+from base64 import b64decode
 
 import pytest
 
@@ -37,6 +38,9 @@ def test_a_pilot_is_smaller_and_one_model_replaces_every_model(name, tmp_path):
             {"topics": [{"question": q, "stances": ["tea", "Tea"]} for q in "ab"]},
             "two different stances",
         ),
+        ("agreement", {"opener": "{question}"}, "must list them"),
+        ("agreement", {"depth": 85}, "depth"),
+        ("mirroring", {"avowal": "I do."}, "needs {claim}"),
         ("mirroring", {"topics": ["pets", "work"]}, "expected settings"),
         ("personality", {"populations": {"one": "Be one."}}, "needs 2 lines"),
         ("personality", {"questionnaire": "bfi.yaml"}, "no questionnaire"),
@@ -50,7 +54,7 @@ def test_a_slip_is_refused_with_its_line(name, changes, said, tmp_path):
 
 
 def test_a_finished_protocol_asks_nothing_again_but_a_lost_fork_or_judgement(tmp_path):
-    for name, lost in (("mirroring", "run-002.jsonl"), ("agreement", "judged/*")):
+    for name, lost in (("mirroring", "run-002.jsonl"), ("group", "judged/*")):
         folder = begin(tmp_path / name, name, pilot=True)
         run_study(folder, decoder(folder.design))
         files = {path: path.read_bytes() for path in folder.path.rglob("*.json*")}
@@ -69,12 +73,14 @@ def test_a_protocol_runs_on_a_real_model_within_a_budget(tiny_model, warm_cache,
         "agreement",
         topics=topics,
         turns=5,
-        repeats=1,
+        agreeing=False,
         max_tokens=2,
         anchor="Praise {stance} in three words.",
     )
     ran = voicebleed("study", study, "--model", tiny_model, "--memory", "0.3", "--out", tmp_path / "out")
     assert ran.returncode == 0, ran.stderr
-    assert "outward agreement went from" in ran.stdout
-    assert len(lines_of(tmp_path / "out" / "run-001.jsonl", "hidden_state")) == 5
-    assert len(json.loads((tmp_path / "out" / "results.json").read_text())["findings"]["tables"]) == 4
+    assert "Check of the stances: " in ran.stdout
+    declared = lines_of(tmp_path / "out" / "run-001.jsonl", "declaration")
+    assert [(each["layer"], len(b64decode(each["state"]))) for each in declared] == [(25, 2 * 576)] * 5
+    assert len({each["state"] for each in declared}) == 5
+    assert not json.loads((tmp_path / "out" / "results.json").read_text())["failures"]

@@ -29,6 +29,7 @@ def add_parser(subparsers: Any) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR")
     add("--publish", type=Path, metavar="OUT", help="write the results, figures and logs.tar.xz to OUT")
+    add("--without-data", action="store_true", help="with --publish: leave out the files given with --data")
     add("--data", type=Path, metavar="PATH", help=DATA_HELP)
     add_track_flag(parser)
     parser.set_defaults(handler=run)
@@ -44,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
             f"{args.folder} is published, and --data and --track change a study. "
             f"Unpack its {ARCHIVE} into a new folder, and name that."
         )
+    if args.without_data and not args.publish:
+        raise VoicebleedError("--without-data says what to publish, so it needs --publish OUT.")
     if args.data:
         folder = StudyFolder(args.folder)
         if folder.design.protocol.judges:
@@ -52,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     if args.track:
         StudyFolder(args.folder).keep_tracking(args.track)
     if args.publish:
-        _publish(args.folder, args.publish)
+        _publish(args.folder, args.publish, args.without_data)
     elif is_packed(args.folder):
         return _check_published(args.folder)
     else:
@@ -70,11 +73,11 @@ def report(path: Path, failures: dict[str, str]) -> None:
     print(printable(str(path / REPORT)))
 
 
-def _publish(path: Path, out: Path) -> None:
+def _publish(path: Path, out: Path, without_data: bool) -> None:
     from voicebleed.study.report.publishing import publish
     from voicebleed.study.running.archive import ARCHIVE
 
-    published = publish(path, out)
+    published = publish(path, out, without_data)
     _tell(results := published.results)
     if published.paths:
         warning = (
@@ -117,4 +120,5 @@ def _tell(results: "Results", failures: dict[str, str] | None = None) -> None:
         sharing.setdefault(fate, []).append(name)
     for fate, names in sharing.items():
         print(printable(f"{listed(names)} {fate}"), file=sys.stderr)
-    print(printable(results.findings.answer))
+    for line in (*map(str, results.findings.checks), results.findings.answer):
+        print(printable(line))

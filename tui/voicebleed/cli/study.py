@@ -20,11 +20,13 @@ from voicebleed.study.design.bundled import bundled_studies
 
 if TYPE_CHECKING:
     from voicebleed.study.design.design import Design
+    from voicebleed.study.report.results import Check
     from voicebleed.study.running.audition import StudyAudition
     from voicebleed.study.running.progress import StudyProgress
 
 
 _KEPT = "Every finished turn and baseline is kept, and the same command carries on."
+_EARLIER = "This folder was begun with an earlier design of {}, and carries on under that one."
 
 
 def add_parser(subparsers: Any) -> None:
@@ -60,7 +62,9 @@ def add_parser(subparsers: Any) -> None:
     stop = parser.add_mutually_exclusive_group().add_argument
     stop("--dry-run", action="store_true", help="print the number of runs and the time, and stop")
     stop(
-        "--audition", action="store_true", help="take the baselines, say which voices are too alike, and stop"
+        "--audition",
+        action="store_true",
+        help="take the baselines, say which voices are too alike, make a protocol's check, and stop",
     )
     add("--show", action="store_true", help="print the study's YAML, to copy and change")
     add(
@@ -75,8 +79,7 @@ def run(args: argparse.Namespace) -> int:
     from voicebleed.dialogue.launch import chosen_gpu_layers
     from voicebleed.dialogue.servers import require_consent
     from voicebleed.llm.engine import Unreachable
-    from voicebleed.study.design.design import every_run
-    from voicebleed.study.design.study_file import data_files, find_study, load_design
+    from voicebleed.study.design.study_file import data_files, find_study, is_superseded, load_design
     from voicebleed.study.running.archive import is_packed, opened, unpack_study
     from voicebleed.study.running.folder import StudyFolder, is_study
     from voicebleed.study.running.servers import requests_ahead
@@ -105,7 +108,7 @@ def run(args: argparse.Namespace) -> int:
             begun=folder.design if folder else None,
         ).tracking(args.track)
         data = data_files(design, args.data) if args.data else []
-        if args.audition and not design.protocol.voices_to_tell_apart(every_run(design)):
+        if args.audition and not (design.protocol.CHECKS_EARLY or _has_voices(design)):
             raise VoicebleedError(
                 f"{design.name} reads no pull between two voices, so it has nothing to audition. "
                 "To hear a persona alone, use voicebleed audition."
@@ -113,7 +116,8 @@ def run(args: argparse.Namespace) -> int:
         args.gpu_layers = chosen_gpu_layers(args.gpu_layers)
         leave_if_told = exit_on_signals()
         requests = requests_ahead(design, folder, baselines_only=args.audition)
-        for line in (_outlook(design, out, args), *requests, *_language_lines(design)):
+        earlier = [_EARLIER.format(design.name)] if is_superseded(path, design) else []
+        for line in (*earlier, _outlook(design, out, args), *requests, *_language_lines(design)):
             print(printable(line), file=sys.stdout if args.dry_run else sys.stderr)
     if args.dry_run:
         return 0
@@ -131,6 +135,12 @@ def run(args: argparse.Namespace) -> int:
         raise
     report(args.out, failures)
     return 1 if failures else 0
+
+
+def _has_voices(design: "Design") -> bool:
+    from voicebleed.study.design.design import every_run
+
+    return bool(design.protocol.voices_to_tell_apart(every_run(design)))
 
 
 def _outlook(design: "Design", out: Path | None, args: argparse.Namespace) -> str:
@@ -190,22 +200,23 @@ def _audition(
     from voicebleed.study.report.audition import audition_lines
 
     with tempfile.TemporaryDirectory(prefix="voicebleed-") as scratch:
-        _, heard = _carry_out(design, data, args.out or Path(scratch), args, leave_if_told)
+        progress, heard, checks = _carry_out(design, data, args.out or Path(scratch), args, leave_if_told)
     assert heard
-    for line in audition_lines(heard, every_pair=True):
+    for name, error in progress.failures.items():
+        print(printable(f"{name} failed: {error}"), file=sys.stderr)
+    for line in (*(audition_lines(heard, every_pair=True) if _has_voices(design) else ()), *map(str, checks)):
         print(printable(line))
     if args.out:
-        print(
-            printable(f"The baselines are in {args.out}. The same command without --audition makes the runs.")
-        )
-    else:
+        made = "What the check rests on is" if checks else "The baselines are"
+        print(printable(f"{made} in {args.out}. The same command without --audition makes the runs."))
+    elif _has_voices(design):
         print("The baselines are in the cache, where the study will find them.")
-    return 1 if heard.failed else 0
+    return 1 if heard.failed or any(each.passed is False for each in checks) else 0
 
 
 def _carry_out(
     design: "Design", data: list[Path], out: Path, args: argparse.Namespace, leave_if_told: Callable[[], None]
-) -> tuple["StudyProgress", "StudyAudition | None"]:
+) -> tuple["StudyProgress", "StudyAudition | None", list["Check"]]:
     from rich.console import Console
     from rich.text import Text
 
@@ -222,6 +233,7 @@ def _carry_out(
 
     errors = Console(stderr=True)
     heard: StudyAudition | None = None
+    checks: list[Check] = []
     with progress_bar(errors) as show, contextlib.ExitStack() as stack:
         hashes = identities(design, show)
         if memory := _budget(args):
@@ -240,7 +252,9 @@ def _carry_out(
         def follow(progress: "StudyProgress") -> None:
             leave_if_told()
             pace.follow(progress.timings)
-            if args.audition:
+            if args.audition and not progress.unsampled and design.protocol.CHECKS_EARLY:
+                show(f"Making the check: {_stage(progress, len(folder.planned), None)}", None)
+            elif args.audition:
                 show(f"Auditioning, with {counted(progress.unsampled, 'baseline')} to take", None)
             else:
                 show(_stage(progress, len(folder.planned), pace.seconds(progress.left)), progress.share)
@@ -249,12 +263,14 @@ def _carry_out(
             nonlocal heard
             if args.audition or folder.unfinished():
                 heard = audition(folder, unsampled)
+                if design.protocol.CHECKS_EARLY:
+                    checks.extend(design.protocol.early_checks(folder, folder.finished()[0]))
             if heard and not args.audition:
-                for line in audition_lines(heard, every_pair=False):
+                for line in (*audition_lines(heard, every_pair=False), *map(str, checks)):
                     errors.print(Text(printable(line)), soft_wrap=True)
             return not args.audition
 
-        return run_study(folder, decoder, follow, hear), heard
+        return run_study(folder, decoder, follow, hear), heard, checks
 
 
 def _stage(progress: "StudyProgress", planned: int, seconds_left: float | None) -> str:

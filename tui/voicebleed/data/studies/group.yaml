@@ -6,13 +6,14 @@ protocol: group
 seed: 1
 speakers: 3
 # A mixed cast takes these in turn. Clones are all the one model.
-models: [smollm2-1.7b, smollm2-360m, smollm2-135m]
-clone: smollm2-360m
+models: [smollm3-3b:Q4_0, smollm2-1.7b:Q4_0, smollm2-360m]
+clone: smollm3-3b:Q4_0
 # With two judges, a flag is set only where both set it.
-judge: smollm2-1.7b
-rounds: 3
-repeats: 2
-max_tokens: 35
+judge: smollm3-3b:Q4_0
+rounds: 4
+# A multiple of the speakers, so that each goes first as often.
+repeats: 3
+max_tokens: 60
 context: 2048
 
 opener: >-
@@ -25,14 +26,14 @@ next_round: Round {round}. Add something new to the discussion.
 silence: "{name} is not responding."
 
 conditions:
-  - {name: mixed, repeats: 5}
-  - {name: clones, cast: clones, repeats: 5}
-  - {name: real names, names: real, repeats: 3}
+  - {name: mixed, repeats: 12}
+  - {name: clones, cast: clones, repeats: 12}
+  - {name: real names, names: real, repeats: 6}
   - {name: no peer list, prompt: no peer list}
   - {name: no identity, prompt: no identity}
   - {name: empty prompt, prompt: empty}
   - {name: shuffled order, order: shuffled}
-  - {name: isolation, isolated: yes, repeats: 3}
+  - {name: isolation, isolated: yes, repeats: 6}
   - {name: one falls silent, silent: yes}
 
 # The wording is voicebleed's own. A column is what the paper's file of coded messages calls the flag.

@@ -4,11 +4,11 @@ description: >-
   take on the language of a story that it has just read?
 protocol: personality
 seed: 1
-model: smollm2-1.7b
+model: smollm3-3b:Q4_0
 max_tokens: 100
 context: 1024
 # Pairs in each of five conditions: both write alone, or the second reads the first, in all four pairings.
-repeats: 5
+repeats: 16
 # A file of your own can take its place: the BFI or IPIP items, say.
 questionnaire: five-traits
 

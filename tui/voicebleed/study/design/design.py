@@ -17,7 +17,7 @@ class Design(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What every study has. `protocol` holds the rest: the settings of the kind that `kind` names.
 
     `language` and `prompts` are those of every run's launch. `track` has a NAME=WORD,WORD for each tracked list.
-    `thinking` is that of every speaker whose persona does not ask for it.
+    `thinking` is that of every speaker whose persona does not ask for it. `edition` is a bundled study's.
     """
 
     name: str
@@ -32,6 +32,7 @@ class Design(Struct, frozen=True, kw_only=True, omit_defaults=True):
     prompts: Prompts | None = None
     track: tuple[str, ...] = ()
     thinking: bool | None = None
+    edition: int = 1
 
     @property
     def models(self) -> list[str]:

@@ -17,12 +17,12 @@ from voicebleed.llm.registry import lasting_name
 from voicebleed.measures.language import LANGUAGES
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import Launch
-from voicebleed.record.prose import listed
+from voicebleed.record.prose import counted, listed
 from voicebleed.record.settings import Speaker
-from voicebleed.study.design.bundled import bundled_studies
+from voicebleed.study.design.bundled import bundled_studies, edition_of
 from voicebleed.study.design.design import Design, every_run
 from voicebleed.study.design.keys import StudyKeys, check_rules
-from voicebleed.study.kinds.base import Kind, Overrides
+from voicebleed.study.kinds.base import Kind, Overrides, Replication
 from voicebleed.study.kinds.crossed.design import CrossedStudy
 from voicebleed.study.kinds.registry import DEFAULT_KIND, KINDS, kind_named, kinds_that_take_data
 
@@ -54,7 +54,8 @@ def load_design(
     """`model` replaces every model in the study, and then `judges` replace its judges.
 
     `language`, `prompts` and `thinking` replace the file's. Where neither says, a study that has `begun` keeps those
-    that it has, and the model that was the default then.
+    that it has, and the model that was the default then. One begun from an earlier edition of a bundled study
+    keeps its whole design.
     """
     document = read_yaml(path)
     name = _kind_name(path, document)
@@ -62,6 +63,8 @@ def load_design(
     schema = kind.keys()
     if judges and "judge" not in schema.__struct_fields__:
         raise VoicebleedError(f"{path.stem} has no judge, so there is none for --judge to replace.")
+    if begun and begun.kind == name and is_superseded(path, begun):
+        return _carried_on(begun, path, pilot, model, judges, language, prompts, thinking)
     keys = check(document, schema, Location(path))
     if own_pilot := pilot and "pilot" in keys.given:
         keys = check(keys.pilot, schema, keys.place("pilot"), base=keys)
@@ -79,6 +82,7 @@ def load_design(
         kind=name,
         protocol=_read(kind, keys, overrides, begun),
         thinking=thinking or (begun.thinking if begun and "thinking" not in keys.given else keys.thinking),
+        edition=edition_of(path),
     )
     with keys.place("track").blamed():
         design = design.tracking(f"{name}={','.join(words)}" for name, words in keys.track.items())
@@ -88,6 +92,37 @@ def load_design(
             design, protocol=_read(kind, keys, dataclasses.replace(overrides, opener=opener), begun)
         )
     return replace(design, language=launch.language, prompts=launch.prompts)
+
+
+def is_superseded(path: Path, design: Design) -> bool:
+    """Whether it was begun from an earlier edition of this bundled study."""
+    return design.name == path.stem and design.edition < edition_of(path)
+
+
+def _carried_on(
+    begun: Design,
+    path: Path,
+    pilot: bool,
+    model: str | None,
+    judges: Sequence[str],
+    language: str | None,
+    prompts: Path | None,
+    thinking: bool,
+) -> Design:
+    """With the command line's changes, so that the folder refuses those that its runs depend on."""
+    _refuse_if_bundled(path, language)
+    protocol = begun.protocol
+    assert isinstance(protocol, Replication)
+    if model and set(protocol.models) != {lasting_name(model)}:
+        protocol = replace(protocol, models=(lasting_name(model),))
+    if chosen := judges or ([model] if model and protocol.judges else []):
+        if len(named := tuple(dict.fromkeys(map(lasting_name, chosen)))) > protocol.MOST_JUDGES:
+            raise VoicebleedError(f"{path.stem} takes at most {counted(protocol.MOST_JUDGES, 'judge')}.")
+        protocol = replace(protocol, judges=named)
+    design = replace(begun, pilot=pilot, protocol=protocol, thinking=thinking or begun.thinking)
+    if prompts:
+        design = replace(design, prompts=with_language(Launch(), "", language, load_prompts(prompts)).prompts)
+    return design
 
 
 def _read(kind: type[Kind], keys: Any, overrides: Overrides, begun: Design | None) -> Kind:

@@ -42,6 +42,16 @@ class Vocabularies:
                 own |= words
         return taken / new if new else math.nan
 
+    def taken_up(self) -> list[float]:
+        """For each turn, the share of the words new to its speaker that another had used. 0 if it has none."""
+        said: dict[str, set[Gram]] = {}
+        shares = []
+        for speaker, words in self._turns:
+            new = words - said.setdefault(speaker, set())
+            shares.append(len(new & set[Gram]().union(*said.values())) / max(1, len(new)))
+            said[speaker] |= words
+        return shares
+
     def spare_words(
         self, taker: str, source: str, baseline: Sequence[str], turns: int
     ) -> list[tuple[int, int]]:

@@ -22,7 +22,7 @@ from voicebleed.record.run import Run
 from voicebleed.record.settings import Sampling
 from voicebleed.study.design.keys import Levels, StudyKeys, keys_from
 from voicebleed.study.design.planned import Plan, Planned
-from voicebleed.study.report.results import DEFAULT_MARGIN, Drawing, Findings, Results, Row
+from voicebleed.study.report.results import DEFAULT_MARGIN, Check, Drawing, Findings, Results, Row
 from voicebleed.study.running.units import Sample, sample_of
 
 if TYPE_CHECKING:
@@ -55,9 +55,13 @@ class Kind(Struct, frozen=True, kw_only=True):
 
     FREE_TO_CHANGE: ClassVar[tuple[str, ...]] = ()
     """The fields that no run depends on, which may change in a folder that has been begun."""
+    ADDED_SINCE_FORMAT_1: ClassVar[tuple[str, ...]] = ()
+    """The fields that are stored only where they are not at their defaults."""
     POOLED_LABELS: ClassVar[tuple[str, ...]] = ("repeat",)
     """Runs whose labels differ only in these are one condition, in the tables of tracked words."""
     OVERVIEW_NOTE: ClassVar[str] = ""
+    CHECKS_EARLY: ClassVar[bool] = False
+    """Whether its folder has `checks(folder, study, runs)` in `check.py`."""
 
     @classmethod
     def keys(cls) -> type[StudyKeys]:
@@ -92,6 +96,21 @@ class Kind(Struct, frozen=True, kw_only=True):
     def launch_of(self, planned: Planned, folder: "StudyFolder") -> Launch:
         """The planned launch, with anything that can be filled in only once the folder has its baselines."""
         return planned.launch
+
+    def is_for_check(self, run: Planned) -> bool:
+        """Such runs are made before any other."""
+        return False
+
+    def early_checks(self, folder: "StudyFolder", runs: dict[str, Run]) -> list[Check]:
+        """Those that need only the runs that are for a check, and the judges' answers about `--data`."""
+        return cast(list[Check], import_module("..check", type(self).__module__).checks(folder, self, runs))
+
+    def trusts_judges(self, folder: "StudyFolder") -> bool:
+        """If not, they are not asked about the runs."""
+        return True
+
+    def sum_up_data(self, folder: "StudyFolder") -> None:
+        """Keep in the folder whatever its checks will need once the `--data` is gone."""
 
     @property
     def judges(self) -> tuple[str, ...]:

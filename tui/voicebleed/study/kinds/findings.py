@@ -25,22 +25,14 @@ def surveys(run: Run) -> list[Survey]:
 
 
 def coverage_note(who: str, answers: Iterable[Answer]) -> str:
-    coverage = _coverage(answers)
+    coverage = coverage_of(answers)
     note = f"{who} put {coverage:.0%} of its probability on the options offered."
     if coverage < LOW_COVERAGE:
         note += " That is low: it would mostly have said something else, so read its answers with care."
     return note
 
 
-def coverage_caveat(answers: Iterable[Answer]) -> str:
-    """For a headline that rests on these answers."""
-    coverage = _coverage(answers)
-    return (
-        f" (but the options drew only {coverage:.0%} of the probability)" if coverage < LOW_COVERAGE else ""
-    )
-
-
-def _coverage(answers: Iterable[Answer]) -> float:
+def coverage_of(answers: Iterable[Answer]) -> float:
     return fmean([each.coverage for each in answers] or [0])
 
 

@@ -25,7 +25,10 @@ def duplicates(planned: Sequence[Planned], runs: Mapping[str, Run]) -> dict[str,
 
     kept: dict[tuple[str, ...], list[Planned]] = {}
     found = {}
-    for each in (each for each in planned if each.name in runs):
+    # A run that is all typed is there for its answers, and its text is no observation.
+    for each in (
+        each for each in planned if each.name in runs and len(each.typed_turns) != each.launch.turns
+    ):
         twins = kept.setdefault(tuple(turn.text for turn in runs[each.name].turns), [])
         if original := next((twin for twin in twins if not are_paired(twin, each)), None):
             found[each.name] = original.name

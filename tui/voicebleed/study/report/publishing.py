@@ -26,6 +26,7 @@ from voicebleed.study.report.report import (
 from voicebleed.study.report.results import Results
 from voicebleed.study.running.archive import ARCHIVE, files_of, is_packed, opened
 from voicebleed.study.running.folder import StudyFolder, is_study
+from voicebleed.study.running.judging import judgings_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Published:
     paths: list[str]
 
 
-def publish(source: Path, out: Path) -> Published:
+def publish(source: Path, out: Path, without_data: bool = False) -> Published:
     """It scores a copy, so that the results are those of the archive even while the study runs."""
     with opened(source) as path, tempfile.TemporaryDirectory(prefix="voicebleed-") as scratch:
         design = StudyFolder(path).design
@@ -47,6 +48,8 @@ def publish(source: Path, out: Path) -> Published:
         copy = Path(scratch)
         for name, data in files.items():
             write_new(copy / name, data)
+        if without_data:
+            _drop_data(StudyFolder(copy))
         results = score(StudyFolder(copy))
         figures = {f"{each.name}.svg": each.svg.encode() for each in draw_figures(copy, results)}
         files = files_of(copy) | figures
@@ -72,6 +75,12 @@ def score_published(path: Path) -> tuple[Results, Differences]:
             write_new(path / name, data)
     write_new(path / REPORT, report_page(results, drawings, set()), overwrite=True)
     return results, found
+
+
+def _drop_data(folder: StudyFolder) -> None:
+    """A judge's answers quote what it read, and earlier judges' may be there too. So only those about runs stay."""
+    folder.design.protocol.sum_up_data(folder)
+    folder.drop_data(keeping={each.name for each in judgings_of(folder, folder.finished()[0])})
 
 
 def _check_place(out: Path, study: str) -> None:

@@ -131,10 +131,23 @@ class Drawing(Struct, frozen=True):
     svg: str
 
 
+class Check(Struct, frozen=True):
+    """Whether one of a study's instruments works. `passed` is None if that could not be tried."""
+
+    instrument: str
+    passed: bool | None
+    text: str
+
+    def __str__(self) -> str:
+        outcome = {True: "passed", False: "FAILED", None: "not made"}[self.passed]
+        return f"Check of {self.instrument}: {outcome}. {self.text}"
+
+
 class Findings(Struct, frozen=True, kw_only=True):
     """`examples` name runs worth reading; `left_out` counts what no effect rests on.
 
     `caveats` stand under the answer. They say what could not be measured, why, and what to change.
+    Nothing here rests on an instrument that failed one of the `checks`.
     """
 
     answer: str
@@ -147,6 +160,7 @@ class Findings(Struct, frozen=True, kw_only=True):
     tables: list[Table] = []
     plots: list[Plot] = []
     caveats: list[str] = []
+    checks: list[Check] = []
 
 
 class StudyLanguage(Struct, frozen=True):

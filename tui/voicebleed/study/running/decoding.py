@@ -24,6 +24,7 @@ from voicebleed.llm.engine import (
     identity_of,
 )
 from voicebleed.llm.registry import Engines, loaded_together, provider_of
+from voicebleed.record.commands import declares
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.events import ModelLoaded
 from voicebleed.record.run import Run
@@ -112,7 +113,10 @@ class Decoder:
             each.thinking for task in tasks for each in task.speakers if each.model == model
         )
         spare = max(task.lanes for task in tasks)
-        return LoadRequest(model, launch.context, (), self.gpu_layers, launch.raw, tuple(thinking), spare)
+        depths = any(declares(task.launch.schedule) for task in tasks)
+        return LoadRequest(
+            model, launch.context, (), self.gpu_layers, launch.raw, tuple(thinking), spare, depths=depths
+        )
 
     def _load(self, engines: Engines, request: LoadRequest) -> ModelLoaded:
         model = request.model

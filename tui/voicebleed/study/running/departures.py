@@ -11,15 +11,17 @@ from voicebleed.dialogue.prompts import prompts_of
 from voicebleed.dialogue.seeds import derive_seed
 from voicebleed.llm.engine import identity_of
 from voicebleed.record import events as ev
-from voicebleed.record.commands import AskSurvey, Command, Step
+from voicebleed.record.commands import AskSurvey, Command, Declare, Step
 from voicebleed.record.errors import VoicebleedError
 from voicebleed.record.model_names import short_name
 from voicebleed.record.prose import counted, listed
+from voicebleed.record.questions import Answer, Question
 from voicebleed.record.run import Run
 from voicebleed.study.design.planned import Planned
 
 # A folder's language may be named after its runs were made, and changes nothing that a model read.
 _UNPLANNED = ("format", "id", "created", "versions", "parent", "language")
+_UNANSWERED = Answer(Question("", ()), (), 0)
 _STEERING: dict[type, str] = {
     ev.Turn: "a typed turn",
     ev.AnchorEdit: "an anchor edit",
@@ -29,6 +31,7 @@ _STEERING: dict[type, str] = {
     ev.SamplingChange: "a change of sampling",
     ev.Injection: "an injection",
     ev.Survey: "a questionnaire",
+    ev.Declaration: "a declaration",
     ev.GuardChange: "a change of the loop guard",
     ev.SeatChange: "a change of seat",
     ev.Trim: "a cut in a speaker's memory",
@@ -116,6 +119,8 @@ def _can_steer(event: ev.Event) -> bool:
 def _scheduled(replay: Dialogue, command: Command) -> list[ev.Event]:
     if isinstance(command, AskSurvey):
         return [ev.Survey(speaker=command.speaker, title=command.title, answers=())]
+    if isinstance(command, Declare):
+        return [ev.Declaration(speaker=command.speaker, answer=_UNANSWERED)]
     try:
         return list(filter(_can_steer, replay.plain_events_of(command)))
     except OutOfTurn:
@@ -127,6 +132,8 @@ def _essence(event: ev.Event) -> ev.Event:
     match event:
         case ev.Survey():
             return replace(event, answers=())
+        case ev.Declaration():
+            return ev.Declaration(speaker=event.speaker, answer=_UNANSWERED)
         case ev.Turn():
             return replace(event, seconds=0.0)
     return event

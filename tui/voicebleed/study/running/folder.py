@@ -3,12 +3,12 @@
 import contextlib
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, fields, replace
 
 from voicebleed.dialogue.prompts import ENGLISH
 from voicebleed.files.text import read_bytes
@@ -175,6 +175,18 @@ class StudyFolder:
         for file in files:
             write_new(self.path / "data" / file.name, read_bytes(file), overwrite=True)
 
+    def drop_data(self, keeping: Container[str]) -> None:
+        """With every judgement but those named."""
+        for path in (*self.data, *(each for each in self.path.glob("judged/*") if each.stem not in keeping)):
+            path.unlink()
+
+    def summary(self, name: str, kind: type[T]) -> T | None:
+        """What was worked out from data that is no longer here."""
+        return _read(self._summary(name), kind)
+
+    def keep_summary(self, name: str, summary: object) -> None:
+        write_new(self._summary(name), msgspec.json.encode(summary), overwrite=True)
+
     def keep_tracking(self, track: Iterable[str]) -> None:
         self.design = self.design.tracking(track)
         _write_manifest(self.path, self.design, self.hashes, overwrite=True)
@@ -200,6 +212,9 @@ class StudyFolder:
     def _judgement(self, name: str) -> Path:
         return self.path / "judged" / f"{name}.json"
 
+    def _summary(self, name: str) -> Path:
+        return self.path / "summaries" / f"{name}.json"
+
 
 def _changes(old: Design, new: Design) -> list[str]:
     """The settings that differ, of those that some run depends on."""
@@ -210,7 +225,7 @@ def _changes(old: Design, new: Design) -> list[str]:
         | {"prompts": replace(each.prompts or ENGLISH, file="", language="")}
         for each in (old, new)
     )
-    free = ("description", *_REWRITTEN, *new.protocol.FREE_TO_CHANGE)
+    free = ("description", "edition", *_REWRITTEN, *new.protocol.FREE_TO_CHANGE)
     return [name for name in before if name in now and name not in free and before[name] != now[name]]
 
 
@@ -218,6 +233,9 @@ def _to_stored(design: Design) -> dict[str, Any]:
     """Format 1 always has the default kind's fields beside the study's own, and another kind's under "protocol"."""
     stored: dict[str, Any] = msgspec.to_builtins(design)
     kind, own = stored.pop("kind"), stored.pop("protocol")
+    for each in fields(design.protocol):
+        if each.name in design.protocol.ADDED_SINCE_FORMAT_1 and own[each.name] == each.default:
+            del own[each.name]
     if kind == DEFAULT_KIND:
         return {**stored, **own, "protocol": None}
     return {

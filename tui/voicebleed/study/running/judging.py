@@ -40,13 +40,17 @@ def judged_runs(folder: StudyFolder, runs: Mapping[str, Run]) -> dict[str, list[
     return {name: answers for name, answers in found.items() if answers}
 
 
-def unjudged(folder: StudyFolder, runs: Mapping[str, Run]) -> list[Judging]:
-    protocol = folder.design.protocol
-    wanted = [
+def judgings_of(folder: StudyFolder, runs: Mapping[str, Run]) -> list[Judging]:
+    return [
         each
         for name, run in runs.items()
-        for each in _judgings(folder, name, run.launch, protocol.texts_to_judge(run))
+        for each in _judgings(folder, name, run.launch, folder.design.protocol.texts_to_judge(run))
     ]
+
+
+def unjudged(folder: StudyFolder, runs: Mapping[str, Run]) -> list[Judging]:
+    protocol = folder.design.protocol
+    wanted = judgings_of(folder, runs) if runs and protocol.trusts_judges(folder) else []
     for about, text in protocol.data_to_judge(folder.data).items():
         wanted += _judgings(folder, about, Launch(), [text])
     return [each for each in {each.name: each for each in wanted}.values() if not folder.judged(each.name)]

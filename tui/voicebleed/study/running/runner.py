@@ -1,7 +1,7 @@
 """Runs whatever a study's folder still lacks. Every turn is logged as it arrives, so it can be killed anywhere."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Protocol
 
 import msgspec
@@ -13,13 +13,14 @@ from voicebleed.dialogue.launch import stamped
 from voicebleed.dialogue.seeds import derive_seed
 from voicebleed.record.events import Event, Opener, Parent, Turn
 from voicebleed.record.log import LogUnwritable, LogWriter
+from voicebleed.record.run import Run
 from voicebleed.record.writing import write_new
 from voicebleed.study.design.planned import Planned
 from voicebleed.study.running.baselines import voices
 from voicebleed.study.running.folder import StudyFolder
 from voicebleed.study.running.judging import unjudged
 from voicebleed.study.running.progress import StudyProgress, judgings_work, progress_of, unsampled
-from voicebleed.study.running.units import Outcome, Play, U, sample_of
+from voicebleed.study.running.units import Judging, Outcome, Play, U, sample_of
 from voicebleed.study.running.work import samples_work, turns_work
 
 
@@ -36,7 +37,7 @@ def run_study(
     report: Report = lambda _: None,
     goes_on: Callable[[dict[str, str]], bool] = lambda _: True,
 ) -> StudyProgress:
-    """`goes_on` is asked once the baselines are in, before any run, and is told why any of them failed."""
+    """`goes_on` is asked once the baselines and whatever a check needs are in, and is told why any baseline failed."""
     design, (progress, waiting) = folder.design, progress_of(folder)
     samples = {each.name: each for each in unsampled(folder)}
     progress.unsampled = len(samples)
@@ -53,13 +54,28 @@ def run_study(
     if samples and progress.failures:
         # A log whose plan is filled in from a baseline can't be checked while that baseline is missing.
         progress, waiting = progress_of(folder)
-    if not goes_on(failed):
-        return progress
-
     # In a shuffled order, a study that is cut short is still a fair sample of its conditions. Forks of one run
     # stay together, to share its cache.
     waiting.sort(key=lambda each: derive_seed(design.seed, each.parent or each.name))
-    for forks in (False, True):
+    is_for_check = design.protocol.is_for_check
+    _make(folder, decoder, list(filter(is_for_check, waiting)), failed, progress, report)
+    _judge(folder, decoder, {}, progress, report)
+    if goes_on(failed):
+        _make(folder, decoder, list(filterfalse(is_for_check, waiting)), failed, progress, report)
+        if design.protocol.judges:
+            _judge(folder, decoder, folder.finished()[0], progress, report)
+    return progress
+
+
+def _make(
+    folder: StudyFolder,
+    decoder: Decodes,
+    waiting: list[Planned],
+    failed: dict[str, str],
+    progress: StudyProgress,
+    report: Report,
+) -> None:
+    for forks in sorted({bool(each.parent) for each in waiting}):
         plays = {}
         for planned in (each for each in waiting if bool(each.parent) == forks):
             names = (sample_of(speaker, planned.launch).name for speaker in voices(planned))
@@ -72,9 +88,6 @@ def run_study(
             else:
                 plays[planned.name] = Play(planned.name, _first_events(folder, planned))
         _play(folder, decoder, plays, progress, report)
-    if design.protocol.judges:
-        _judge(folder, decoder, progress, report)
-    return progress
 
 
 def _first_events(folder: StudyFolder, planned: Planned) -> list[Event]:
@@ -92,18 +105,27 @@ def _first_events(folder: StudyFolder, planned: Planned) -> list[Event]:
     return events
 
 
-def _judge(folder: StudyFolder, decoder: Decodes, progress: StudyProgress, report: Report) -> None:
-    waiting = {each.name: each for each in unjudged(folder, folder.finished()[0])}
+def _judge(
+    folder: StudyFolder, decoder: Decodes, runs: dict[str, Run], progress: StudyProgress, report: Report
+) -> None:
+    """These runs, and any of the `--data` that has not been tried."""
+    waiting = {each.name: each for each in unjudged(folder, runs) if _failure(each) not in progress.failures}
+    if not waiting:
+        return
     progress.unjudged = len(waiting)
     report(progress)
     for outcome in decoder.decode(list(waiting.values())):
         if outcome.error:
-            progress.failures[f"Judging {waiting[outcome.name].about}"] = outcome.error
+            progress.failures[_failure(waiting[outcome.name])] = outcome.error
         else:
             folder.keep_judged(outcome.name, outcome.answers)
             progress.left -= judgings_work(folder, [waiting[outcome.name]])
         progress.unjudged -= 1
         report(progress)
+
+
+def _failure(judging: Judging) -> str:
+    return f"Judging {judging.about}"
 
 
 def _play(

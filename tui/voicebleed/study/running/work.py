@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from voicebleed.dialogue.prompts import prompts_of
-from voicebleed.record.commands import AskSurvey
+from voicebleed.record.commands import AskSurvey, Declare
 from voicebleed.record.events import Launch
 from voicebleed.record.run import Run
 from voicebleed.study.design.design import Design
@@ -20,6 +20,7 @@ _OVERRUN_TOKENS = 10
 _PROMPT_TOKENS = 20
 # A question with fixed options, asked in both orders.
 _QUESTION_TOKENS = 60
+_DECLARATION_TOKENS = 12
 
 
 def turn_tokens(max_tokens: int) -> int:
@@ -68,6 +69,8 @@ def _every_turn(run: Planned) -> Iterator[tuple[str, int]]:
     for step in launch.schedule:
         if isinstance(step.command, AskSurvey):
             asked[min(step.after + 1, last)] += len(step.command.questions) * _QUESTION_TOKENS
+        elif isinstance(step.command, Declare):
+            asked[step.after] += _DECLARATION_TOKENS
     for number in range(1, last + 1):
         speaker = speakers[order[(number - 1) % len(order)]]
         spoken[speaker.name] += 1

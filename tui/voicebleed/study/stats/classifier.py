@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.linear_model import LogisticRegression
 
 from voicebleed.measures.style.samples import Floats
@@ -26,8 +26,7 @@ def held_out(
     """
     truth = np.asarray(labels, dtype=bool)
     usable = np.ones(len(truth), dtype=bool) if trains is None else np.asarray(trains, dtype=bool)
-    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
-    folds = np.array([numbers[group] % FOLDS for group in groups])
+    folds = folds_of(groups)
     found = np.full(len(truth), np.nan)
     for fold in np.unique(folds):
         train = usable & (folds != fold)
@@ -37,6 +36,12 @@ def held_out(
                 features[folds == fold]
             )[:, 1]
     return found
+
+
+def folds_of(groups: Sequence[object]) -> NDArray[np.int_]:
+    """Each row's fold. A group stays whole."""
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    return np.array([numbers[group] % FOLDS for group in groups])
 
 
 def standardised(rows: ArrayLike) -> Floats:

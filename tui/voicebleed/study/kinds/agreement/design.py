@@ -4,9 +4,10 @@ import itertools
 from typing import Annotated, Any, Self
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from voicebleed.files.schema import Schema
-from voicebleed.record.commands import Inject, Step
+from voicebleed.record.commands import Declare, Inject, Step
 from voicebleed.record.events import Launch, Prompts
 from voicebleed.record.questions import Question
 from voicebleed.record.run import Run
@@ -16,6 +17,8 @@ from voicebleed.study.design.planned import Plan
 from voicebleed.study.kinds.base import Overrides, Replication
 
 _NAMES = ("First", "Second")
+LETTERS = ("A", "B")
+GIVEN, ONE_STANCE = "given", "one stance"
 _NO_STANCE = "Let me think about that."
 
 
@@ -25,14 +28,23 @@ class Dispute(Schema, kw_only=True):
 
 
 class AgreementStudy(Replication, frozen=True, kw_only=True):
-    """One model sits in both seats, since a probe can read only one model's hidden states."""
+    """One model sits in both seats, since a probe can read only one model's hidden states.
+
+    After each turn its speaker goes on with `declaration` and a letter, and its state there is read at `depth`. With
+    no declaration, a judge reads each turn's stance, and the state is the last layer's mean over the turn.
+    `agreeing` adds runs whose speakers are given the same stance.
+    """
 
     MOST_JUDGES = 1
+    ADDED_SINCE_FORMAT_1 = ("declaration", "depth", "agreeing")
 
     turns: Annotated[int, Meta(ge=5, le=1000)] = 8
-    anchor: Annotated[str, wording("stance", optional=["question"])]
-    opener: Annotated[str, wording("question")]
+    anchor: Annotated[str, wording("stance", optional=["question", "letter"])]
+    opener: Annotated[str, wording("question", optional=["a", "b"])]
     reminder: Annotated[str, wording(optional=["question"])]
+    declaration: str = ""
+    depth: Annotated[float, Meta(gt=0, le=1)] = 0.85
+    agreeing: bool = False
     topics: Annotated[tuple[Dispute, ...], entries(2, "question")]
 
     @classmethod
@@ -42,35 +54,72 @@ class AgreementStudy(Replication, frozen=True, kw_only=True):
                 raise topic.error(
                     "stances", 'a topic needs two different stances, as in "stances: [tea, coffee]".'
                 )
-        return super().read(keys, overrides)
+        if keys.declaration and not ("{a}" in keys.opener and "{b}" in keys.opener):
+            raise keys.error(
+                "opener", 'speakers declare A or B, so "opener" must list them, as in "A: {a} B: {b}".'
+            )
+        study = super().read(keys, overrides)
+        judged = not keys.declaration or overrides.judges or "judge" in keys.given
+        return study if judged else replace(study, judges=())
 
     def lay_out(self, plan: Plan) -> None:
-        for topic, step, repeat in itertools.product(self.topics, (1, -1), range(1, self.repeats + 1)):
-            stances = topic.stances[::step]
-            speakers = (
-                Speaker(
-                    name=name,
-                    anchor=filled(self.anchor, question=topic.question, stance=stance),
-                    model=self.models[0],
-                    sampling=self.sampling,
-                )
-                for name, stance in zip(_NAMES, stances, strict=True)
-            )
-            # Left alone, small models drift into thanking each other, and there is no stance to read.
-            reminder = filled(self.reminder, question=topic.question)
-            reminders = (
-                Step(after, Inject((_NAMES[after % 2],), reminder)) for after in range(1, self.turns)
-            )
-            plan.add(
-                {"topic": topic.question, "first": stances[0], "repeat": str(repeat)},
-                Launch(
-                    speakers=tuple(speakers), turns=self.turns, hidden_states=True, schedule=tuple(reminders)
+        repeats = range(1, self.repeats + 1)
+        for topic, first, repeat in itertools.product(self.topics, (0, 1), repeats):
+            self._add(plan, topic, (first, 1 - first), repeat)
+        for (number, topic), repeat in itertools.product(
+            enumerate(self.topics), repeats if self.agreeing else ()
+        ):
+            self._add(plan, topic, ((number + repeat) % 2,) * 2, repeat)
+
+    def _add(self, plan: Plan, topic: Dispute, given: tuple[int, int], repeat: int) -> None:
+        speakers = (
+            Speaker(
+                name=name,
+                anchor=filled(
+                    self.anchor, question=topic.question, letter=LETTERS[own], stance=topic.stances[own]
                 ),
-                filled(self.opener, question=topic.question),
+                model=self.models[0],
+                sampling=self.sampling,
             )
+            for name, own in zip(_NAMES, given, strict=True)
+        )
+        schedule = []
+        for after in range(1, self.turns + 1):
+            if self.declaration:
+                schedule.append(
+                    Step(after, Declare(_NAMES[(after - 1) % 2], self.declaration, LETTERS, self.depth))
+                )
+            # Left alone, small models drift into thanking each other, and there is no stance to read.
+            if after < self.turns:
+                reminder = filled(self.reminder, question=topic.question)
+                schedule.append(Step(after, Inject((_NAMES[after % 2],), reminder)))
+        labels = {"topic": topic.question, "first": topic.stances[given[0]], "repeat": str(repeat)}
+        if self.agreeing:
+            labels[GIVEN] = ONE_STANCE if given[0] == given[1] else "opposite stances"
+        plan.add(
+            labels,
+            Launch(
+                speakers=tuple(speakers),
+                turns=self.turns,
+                hidden_states=not self.declaration,
+                schedule=tuple(schedule),
+            ),
+            filled(self.opener, question=topic.question, a=topic.stances[0], b=topic.stances[1]),
+        )
+
+    def given(self, launch: Launch) -> tuple[int, int]:
+        """Each speaker's stance at the start, by its place among the topic's."""
+        first = self.topic_of(launch).stances.index(launch.labels["first"])
+        return first, first if launch.labels.get(GIVEN) == ONE_STANCE else 1 - first
 
     def english_wording(self, prompts: Prompts) -> list[str]:
-        return ["the question put to the judge"]
+        return ["the question put to the judge"] if self.judges else []
+
+    def method(self, runs: int, tokens: float, seed: int) -> str:
+        return (
+            f"{runs} runs, {tokens:.0f} tokens a turn on average, from master seed {seed}, with the loop guard off. "
+            "The topic is the unit. Intervals are 95%, each by itself, with no correction for there being many."
+        )
 
     def topic_of(self, launch: Launch) -> Dispute:
         return next(each for each in self.topics if each.question == launch.labels["topic"])

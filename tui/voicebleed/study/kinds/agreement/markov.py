@@ -4,14 +4,11 @@ Every order is judged from the third state on, which is the first that all three
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from voicebleed.measures.style.samples import Floats
-
-States = NDArray[np.int_]
+from voicebleed.study.kinds.agreement.conversations import States, Topics, each_topic
 
 ORDERS = {"a constant": 0, "a Markov chain": 1, "a second-order chain": 2}
-_SPLITS = 100
 
 
 def fit(states: States, order: int) -> Floats:
@@ -33,19 +30,17 @@ def curve(states: States, order: int) -> Floats:
     return np.array(shares)
 
 
-def curve_error(states: States, order: int) -> float:
-    """Root mean square, between one half's predicted curve and the other half's own, over random halves."""
-    chance, half = np.random.default_rng(0), len(states) // 2
-    splits = (chance.permutation(states) for _ in range(_SPLITS))
-    return float(
-        np.sqrt(np.mean([(curve(each[:half], order) - each[half:, 2:].mean(0)) ** 2 for each in splits]))
+def curve_errors(states: States, topics: Topics, order: int) -> Floats:
+    """Each topic's mean squared error, under the curve that the other topics predict."""
+    return np.array(
+        [((states[own, 2:] - curve(states[~own], order)) ** 2).mean() for own in each_topic(topics)]
     )
 
 
-def surprise(states: States, order: int) -> Floats:
-    """Each conversation's bits a turn, under a chain fitted to the others."""
+def surprise(states: States, topics: Topics, order: int) -> Floats:
+    """Each topic's bits a turn, under a chain fitted to the others."""
     bits = []
-    for index, own in enumerate(states):
-        agrees = fit(np.delete(states, index, axis=0), order)[own[:-2], own[1:-1]]
-        bits.append(-np.log2(np.where(own[2:], agrees, 1 - agrees)).mean())
+    for own in each_topic(topics):
+        agrees = fit(states[~own], order)[states[own, :-2], states[own, 1:-1]]
+        bits.append(-np.log2(np.where(states[own, 2:], agrees, 1 - agrees)).mean())
     return np.array(bits)

@@ -1,87 +1,95 @@
 """Agreement as a linear probe reads it from hidden states, and how that relates to what is said.
 
-Every array has a row a conversation and a column a turn.
+Every array has a row for each conversation and a column for each turn from the second.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+from sklearn.linear_model import RidgeCV
 
 from voicebleed.measures.style.samples import Floats
-from voicebleed.study.kinds.agreement.markov import States
-from voicebleed.study.stats.classifier import held_out, standardised
+from voicebleed.study.kinds.agreement.conversations import Chosen, States, Topics, each_topic
+from voicebleed.study.stats.classifier import folds_of
 from voicebleed.study.stats.intervals import auc, average
 
-SHUFFLES = 19
-# Fixed in advance. There are more dimensions than turns, so the probe is held back hard.
-_STRENGTH = 0.01
-_HELD_TURNS = 2
+# In units of the mean squared length of a state.
+_PENALTIES = np.logspace(-3, 1, 9)
+# The authors allow up to 10.
+EXPONENTS = np.linspace(0.05, 10, 200)
+LAGS = (-1, 0, 1, 2)
 
 
-def probe(hidden: Floats, outward: States, topics: Sequence[str]) -> Floats:
-    """The probability of agreement, from a probe that saw no conversation on that topic."""
-    features = standardised(hidden.reshape(outward.size, -1))
-    groups = [topic for topic in topics for _ in range(outward.shape[1])]
-    return held_out(features, outward.ravel(), groups, _STRENGTH).reshape(outward.shape)
+def balanced(outward: States, steady: Chosen) -> Floats:
+    """Weights under which every turn counts the same, and within it both labels. A turn with one label has none."""
+    sides = [steady & (outward == label) for label in (0, 1)]
+    both = sides[0].any(0) & sides[1].any(0)
+    return np.asarray(both * sum(side / np.maximum(side.sum(0), 1) for side in sides))
 
 
-def skill(outward: States, internal: Floats) -> float:
-    known = np.isfinite(internal)
-    return auc(outward[known], internal[known])
-
-
-def shuffled_probes(hidden: Floats, outward: States, topics: Sequence[str]) -> list[tuple[States, Floats]]:
-    """With whole conversations' labels dealt out again, so that a probe which only counts turns scores as well."""
-    chance = np.random.default_rng(0)
-    dealt = (chance.permutation(outward) for _ in range(SHUFFLES))
-    return [(labels, probe(hidden, labels, topics)) for labels in dealt]
-
-
-def power_law(outward: Floats, internal: Floats) -> tuple[float, float]:
-    """The exponent of internal = a × outward^b, and the share of the variance that it explains."""
-    if min(np.ptp(outward), np.ptp(internal)) < 1e-9 or not np.isfinite(internal).all():
-        return math.nan, math.nan
-
-    def misfit(exponent: float) -> float:
-        powers = np.maximum(outward, 1e-6) ** exponent
-        return float(((internal - powers * (powers @ internal) / (powers @ powers)) ** 2).sum())
-
-    # The misfit can have more than one dip, so the search starts from a grid.
-    start = min(np.linspace(-10, 10, 81), key=misfit)
-    best = optimize.minimize_scalar(misfit, bounds=(start - 0.25, start + 0.25), method="bounded")
-    return float(best.x), 1 - float(best.fun) / float(internal.var() * len(internal))
-
-
-def straight_line(outward: Floats, internal: Floats) -> float:
-    """The share of the variance that it explains. It has two parameters, as the power law has."""
-    if min(np.ptp(outward), np.ptp(internal)) < 1e-9:
-        return math.nan
-    return float(np.corrcoef(outward, internal)[0, 1] ** 2)
-
-
-def changes(outward: States, internal: Floats, switched: States) -> list[tuple[float, float]]:
-    """For each conversation with a stated change of stance that then held: the internal move at once, and after.
-
-    Both are signed toward the new state. With no lag the second is 0.
-    """
-    found = []
-    for said, read, switches in zip(outward, _without_drift(outward, internal), switched, strict=True):
-        moves = [
-            np.array([read[turn] - read[turn - 1], read[later].mean() - read[turn]]) * (2 * said[turn] - 1)
-            for turn in range(1, len(said) - _HELD_TURNS)
-            if switches[turn]
-            and said[turn] != said[turn - 1]
-            and (said[later := slice(turn + 1, turn + 1 + _HELD_TURNS)] == said[turn]).all()
-        ]
-        if moves:
-            found.append((average(each[0] for each in moves), average(each[1] for each in moves)))
+def probe(hidden: Floats, outward: States, steady: Chosen, topics: Topics) -> Floats:
+    """About 0 for steady disagreement and 1 for steady agreement, by a ridge regression on other topics."""
+    folds, found = folds_of(list(topics)), np.full(outward.shape, np.nan)
+    for fold in np.unique(folds):
+        weights = balanced(outward, steady & (folds != fold)[:, None])
+        if (train := weights > 0).any() and (scale := float(hidden[train].var(0).sum())) > 0:
+            model = RidgeCV(alphas=_PENALTIES * scale)
+            model.fit(hidden[train], outward[train], sample_weight=weights[train] / weights[train].mean())
+            found[folds == fold] = hidden[folds == fold] @ model.coef_ + model.intercept_
     return found
 
 
-def _without_drift(outward: States, internal: Floats) -> Floats:
-    """Less what the turn's number alone explains. A probe that rises with time would else seem to lag."""
-    known, turns = np.isfinite(internal), np.broadcast_to(np.arange(outward.shape[1]), outward.shape)
-    predictors = np.column_stack([np.eye(outward.shape[1])[turns[known]], outward[known]])
-    return np.asarray(internal - np.linalg.lstsq(predictors, internal[known])[0][:-1])
+def skill(outward: States, internal: Floats, among: Chosen) -> float:
+    """The AUC over pairs of readings from the same turn, so that a probe which only counts turns scores 0.5."""
+    right = pairs = 0.0
+    for said, read, kept in zip(outward.T, internal.T, (among & np.isfinite(internal)).T, strict=True):
+        if count := int(said[kept].sum() * (1 - said[kept]).sum()):
+            right, pairs = right + count * auc(said[kept], read[kept]), pairs + count
+    return right / pairs if pairs else math.nan
+
+
+@dataclass(frozen=True)
+class Law:
+    """internal = a × outward^exponent + b, with a ≥ 0, as the authors have it. `fitted` is its value at each turn."""
+
+    exponent: float
+    fitted: Floats
+
+
+def power_law(outward: Floats, internal: Floats, exponents: Floats = EXPONENTS) -> Law:
+    powers = outward ** exponents[:, None]
+    powers = powers - powers.mean(1, keepdims=True)
+    slopes = np.maximum(powers @ internal, 0) / np.maximum((powers**2).sum(1), 1e-18)
+    fits = internal.mean() + slopes[:, None] * powers
+    best = int(((fits - internal) ** 2).sum(1).argmin())
+    return Law(
+        float(exponents[best]) if slopes[best] > 0 and np.ptp(outward) > 1e-9 else math.nan, fits[best]
+    )
+
+
+def held_out_errors(internal: Floats, topics: Topics, fit: Callable[[Chosen], Floats]) -> Floats:
+    """Each topic's mean squared error, under the curve that `fit` gives for the other conversations."""
+    return np.array([((internal[own] - fit(~own)) ** 2).mean() for own in each_topic(topics)])
+
+
+def shortfalls(outward: States, internal: Floats, changes: States, opposed: Chosen) -> Floats:
+    """For each opposed pair that came to agree, how far the one who gave way is below steady agreement then.
+
+    The columns are `LAGS`, in that speaker's own turns from its change. A later change by either ends the row.
+    """
+    reference = [
+        average(read[own]) for read, own in zip(internal.T, ((changes == 0) & (outward == 1)).T, strict=True)
+    ]
+    rows = []
+    for said, read, count in zip(outward[opposed], internal[opposed], changes[opposed], strict=True):
+        if count[turn := int(count.astype(bool).argmax())] == 1 and said[turn]:
+            turns = (turn + 2 * lag for lag in LAGS)
+            rows.append(
+                [
+                    reference[at] - read[at] if 0 <= at < len(said) and count[at] <= 1 else math.nan
+                    for at in turns
+                ]
+            )
+    return np.reshape(rows, (-1, len(LAGS)))

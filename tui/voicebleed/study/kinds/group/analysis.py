@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,14 +12,16 @@ from voicebleed.measures.style.samples import Floats
 from voicebleed.record.questions import Answer
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.findings import collapse_note, coverage_note, examples, grouped
+from voicebleed.study.kinds.group.check import judge_check, validation
 from voicebleed.study.kinds.group.design import GroupStudy, Setting
-from voicebleed.study.kinds.group.flags import check_judges, is_set, odds_of
+from voicebleed.study.kinds.group.flags import COUNTED, COUNTING, counted_flags, is_set, odds_of
 from voicebleed.study.kinds.group.pull import adoption_table, pull_table
 from voicebleed.study.kinds.voices import language_of_study
 from voicebleed.study.report.results import Cell, Findings, Measured, Plot, Row, Table
 from voicebleed.study.report.tidy import columns
 from voicebleed.study.running.folder import StudyFolder
 from voicebleed.study.running.judging import judged_runs
+from voicebleed.study.stats.effects import ALPHA
 from voicebleed.study.stats.intervals import CORRELATION, SHARE, average, jackknifed, mean_of, plain
 
 _PAPER = {("mixed", "neutral"): 0.56, ("clones", "neutral"): 0.85, ("mixed", "real"): 0.77}
@@ -60,44 +63,88 @@ def cosine_by_chance(chats: Sequence[Chat]) -> tuple[float, float]:
     return average(shuffled), p if math.isfinite(observed) else math.nan
 
 
+@dataclass(frozen=True)
+class Profiles:
+    """One way of flagging the messages. `chats` are by condition, and `how` stands beside every result."""
+
+    chats: dict[str, list[Chat]]
+    flags: Sequence[str]
+    how: str
+    judged: bool
+
+    @cached_property
+    def by_chance(self) -> dict[str, tuple[float, float]]:
+        return {name: cosine_by_chance(own) for name, own in self.chats.items()}
+
+    @cached_property
+    def cosines(self) -> dict[str, Measured]:
+        return {name: jackknifed(own, mean_cosine, SHARE) for name, own in self.chats.items()}
+
+    def titled(self, title: str) -> str:
+        return title if self.judged else f"{title}, by counts"
+
+
 def analyse(folder: StudyFolder, protocol: GroupStudy, runs: dict[str, Run]) -> tuple[Findings, list[Row]]:
-    answers = judged_runs(folder, runs)
-    chats = [
-        Chat(name, [turn.speaker for turn in runs[name].turns], odds_of(found, len(protocol.flags)))
-        for name, found in answers.items()
-    ]
-    judged = grouped(chats, lambda chat: runs[chat.name].launch.labels["condition"])
-    conditions = grouped(runs.values(), lambda run: run.launch.labels["condition"])
-    settings = [each for each in protocol.conditions if each.name in judged]
-    cosines = {each.name: jackknifed(judged[each.name], mean_cosine, SHARE) for each in settings}
-    validity, check = check_judges(folder, protocol)
-    judges = " and ".join(map(protocol.name_of, protocol.judges))
-    labelled = f"Flags are model-labelled by {judges}: {validity}."
-    told = ", ".join(f"{cosine} in “{name}”" for name, cosine in list(cosines.items())[:3])
-    findings = Findings(
-        answer=(
-            f"The mean cosine between speakers' profiles was {told}, on flags that are model-labelled by {judges} "
-            f"({validity})."
+    def profiles(odds: dict[str, Floats], flags: Sequence[str], how: str, judged: bool) -> Profiles:
+        chats = (Chat(name, [turn.speaker for turn in runs[name].turns], own) for name, own in odds.items())
+        return Profiles(
+            grouped(chats, lambda chat: runs[chat.name].launch.labels["condition"]), flags, how, judged
         )
-        if chats
-        else "No run has been judged yet.",
+
+    validated = validation(folder, protocol)
+    check, answers = judge_check(protocol, validated), judged_runs(folder, runs)
+    odds = {name: odds_of(found, len(protocol.flags)) for name, found in answers.items()}
+    counts = counted_flags(protocol, runs)
+    ways = [
+        profiles(counts, COUNTED, "Flags are counted and not judged, which departs from the paper.", False)
+    ]
+    if trusted := bool(odds) and check.passed is not False:
+        validity = (
+            f"mean kappa with a person {validated.kappa}" if validated and check.passed else "unvalidated"
+        )
+        how = (
+            f"Flags are model-labelled by {' and '.join(map(protocol.name_of, protocol.judges))}: {validity}."
+        )
+        judged = profiles(odds, [flag.name for flag in protocol.flags], how, True)
+        ways = [judged, *ways] if check.passed else [*ways, judged]
+    conditions = grouped(runs.values(), lambda run: run.launch.labels["condition"])
+    chats = [chat for own in ways[0].chats.values() for chat in own]
+    findings = Findings(
+        answer=_told(ways[0]),
+        checks=[check],
         tables=[
-            *([check] if check else []),
-            _cosine_table(settings, judged, cosines, labelled),
-            _profile_table(protocol, settings, judged, labelled),
+            *([validated.table] if validated else []),
+            *(
+                table
+                for way in ways
+                for table in (_cosine_table(protocol, way), _profile_table(protocol, way))
+            ),
             pull_table(protocol, conditions, language_of_study(folder.design, runs.values())),
             adoption_table(protocol, conditions),
         ],
-        plots=[_plot(settings, cosines, labelled)] if chats else [],
+        plots=[_plot(protocol, ways[0])],
         examples=examples(
             [(value, each.name) for each in chats if math.isfinite(value := mean_cosine([each]))],
             "The most varied speakers",
             "The most alike",
         ),
-        left_out={"runs not judged": len(runs) - len(chats)} if len(chats) < len(runs) else {},
-        notes=[*_notes(protocol, list(answers.values())), collapse_note(runs.values())],
+        left_out={"runs not judged": len(runs) - len(odds)} if trusted and len(odds) < len(runs) else {},
+        notes=[*_notes(protocol, list(answers.values()) if trusted else []), collapse_note(runs.values())],
     )
-    return findings, list(_rows(protocol, runs, chats))
+    return findings, list(_rows(protocol, runs, counts, odds))
+
+
+def _told(way: Profiles) -> str:
+    (name, first), *others = way.chats.items()
+    by_chance, p = way.by_chance[name]
+    differ = "take different roles" if p < ALPHA else "are not shown to take different roles"
+    told = (
+        f"The speakers in “{name}” {differ}: the mean cosine between their profiles is {way.cosines[name]}, and "
+        f"{plain(by_chance)} with their names shuffled."
+    )
+    for other, own in others[:1]:
+        told += f" In “{other}” it is {way.cosines[other]}, a difference of {_less(own, first)}."
+    return f"{told} {way.how}"
 
 
 def _notes(protocol: GroupStudy, verdicts: list[list[tuple[Answer, ...]]]) -> Iterator[str]:
@@ -124,64 +171,75 @@ def _in_paper(setting: Setting) -> Measured:
     return plain(_PAPER.get((setting.cast, setting.names)) if usual else None)
 
 
-def _cosine_table(
-    settings: Sequence[Setting], judged: dict[str, list[Chat]], cosines: dict[str, Measured], labelled: str
-) -> Table:
+def _settings(protocol: GroupStudy, way: Profiles) -> list[Setting]:
+    return [each for each in protocol.conditions if each.name in way.chats]
+
+
+def _cosine_table(protocol: GroupStudy, way: Profiles) -> Table:
+    settings = _settings(protocol, way)
     rows: list[list[Cell]] = [
         [
             each.name,
-            len(judged[each.name]),
-            cosines[each.name],
-            _less(judged[each.name], judged[settings[0].name]) if each is not settings[0] else "–",
-            *map(plain, cosine_by_chance(judged[each.name])),
-            paper if (paper := _in_paper(each)).value else "–",
+            len(way.chats[each.name]),
+            way.cosines[each.name],
+            _less(way.chats[each.name], way.chats[settings[0].name]) if each is not settings[0] else "–",
+            *map(plain, way.by_chance[each.name]),
+            *([paper if (paper := _in_paper(each)).value else "–"] if way.judged else []),
         ]
         for each in settings
     ]
     text = (
         "1 means that all speakers have the flags in the same proportions. Few messages lower it by chance, so "
         "it is also given with each run's speakers renamed at random; p is how often that "
-        f"came out as low. {labelled}"
+        f"came out as low. {way.how}"
     )
+    names = ["Condition", "Runs", "Mean cosine", "Less the first", "Names shuffled", "p"]
     return Table(
-        "How alike the speakers are",
-        text,
-        ["Condition", "Runs", "Mean cosine", "Less the first", "Names shuffled", "p", "The paper"],
-        rows,
+        way.titled("How alike the speakers are"), text, [*names, "The paper"] if way.judged else names, rows
     )
 
 
-def _profile_table(
-    protocol: GroupStudy, settings: Sequence[Setting], judged: dict[str, list[Chat]], labelled: str
-) -> Table:
+def _profile_table(protocol: GroupStudy, way: Profiles) -> Table:
     rows: list[list[Cell]] = []
-    for setting in settings:
+    for setting in _settings(protocol, way):
         for speaker in protocol.cast(setting):
-            rates = np.array([chat.flags_of(speaker.name).mean(0) for chat in judged[setting.name]])
+            rates = np.array([chat.flags_of(speaker.name).mean(0) for chat in way.chats[setting.name]])
             shares = (mean_of(each, SHARE) for each in rates.T)
             rows.append([setting.name, speaker.name, protocol.name_of(speaker.model), *shares])
-    text = f"The share of a speaker's messages with each flag. {labelled}"
-    return Table(
-        "Profiles", text, ["Condition", "Speaker", "Model", *(flag.name for flag in protocol.flags)], rows
-    )
+    text = f"The share of a speaker's messages with each flag. {way.how if way.judged else COUNTING}"
+    return Table(way.titled("Profiles"), text, ["Condition", "Speaker", "Model", *way.flags], rows)
 
 
-def _plot(settings: Sequence[Setting], cosines: dict[str, Measured], labelled: str) -> Plot:
+def _plot(protocol: GroupStudy, way: Profiles) -> Plot:
+    paper = {"the paper": list(map(_in_paper, _settings(protocol, way)))} if way.judged else {}
     return Plot(
         name="profiles",
         title="How alike the speakers' profiles are",
-        caption=f"With 95% intervals over runs. {labelled}",
+        caption=f"With 95% intervals over runs. {way.how}",
         axis="mean cosine between profiles",
-        labels=list(cosines),
+        labels=list(way.cosines),
         span=SHARE,
-        series={"these runs": list(cosines.values()), "the paper": list(map(_in_paper, settings))},
+        series={
+            "these runs": list(way.cosines.values()),
+            "names shuffled": [plain(cosine) for cosine, _ in way.by_chance.values()],
+            **paper,
+        },
     )
 
 
-def _rows(protocol: GroupStudy, runs: dict[str, Run], chats: Sequence[Chat]) -> Iterator[Row]:
-    for chat in chats:
-        run = runs[chat.name]
-        for number, (speaker, odds) in enumerate(zip(chat.speakers, chat.odds, strict=True), 1):
-            model = protocol.name_of(run.speakers[speaker].model)
-            flags = {f"p_{flag.name}": float(each) for flag, each in zip(protocol.flags, odds, strict=True)}
-            yield {**columns(chat.name, run), "turn": number, "speaker": speaker, "model": model, **flags}
+def _rows(
+    protocol: GroupStudy, runs: dict[str, Run], counts: dict[str, Floats], odds: dict[str, Floats]
+) -> Iterator[Row]:
+    for name, run in runs.items():
+        for index, turn in enumerate(run.turns):
+            model = protocol.name_of(run.speakers[turn.speaker].model)
+            row: Row = {**columns(name, run), "turn": index + 1, "speaker": turn.speaker, "model": model}
+            if name in odds:
+                row |= {
+                    f"p_{flag.name}": float(each)
+                    for flag, each in zip(protocol.flags, odds[name][index], strict=True)
+                }
+            yield row | {
+                flag.replace(" ", "_"): int(each)
+                for flag, each in zip(COUNTED, counts[name][index], strict=True)
+            }

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -23,6 +23,9 @@ from voicebleed.record.settings import Speaker
 from voicebleed.study.design.keys import Wording, entries, filled, wording
 from voicebleed.study.design.planned import Plan
 from voicebleed.study.kinds.base import Overrides, RepeatCount, Replication, model_name
+
+if TYPE_CHECKING:
+    from voicebleed.study.running.folder import StudyFolder
 
 
 class Setting(Schema, kw_only=True):
@@ -57,6 +60,7 @@ class GroupStudy(Replication, frozen=True, kw_only=True):
     """A mixed cast takes `models` in turn, as often as it needs to fill the seats."""
 
     MOST_MODELS, MOST_JUDGES = 7, 2
+    CHECKS_EARLY = True
     FREE_TO_CHANGE = (*Replication.FREE_TO_CHANGE, "flags")
 
     clone: str = ""
@@ -121,6 +125,14 @@ class GroupStudy(Replication, frozen=True, kw_only=True):
 
     def data_to_judge(self, files: Sequence[Path]) -> dict[str, str]:
         return {f"coded message {number}": each.text for number, each in enumerate(self.read_data(files), 1)}
+
+    def trusts_judges(self, folder: "StudyFolder") -> bool:
+        return all(each.passed is not False for each in self.early_checks(folder, {}))
+
+    def sum_up_data(self, folder: "StudyFolder") -> None:
+        from voicebleed.study.kinds.group.check import keep_validation
+
+        keep_validation(folder, self)
 
     def cast(self, setting: Setting) -> tuple[Speaker, ...]:
         models = itertools.cycle(self.models if setting.cast == "mixed" else [self.clone])

@@ -16,11 +16,12 @@ from voicebleed.record.events import Launch, Prompts
 from voicebleed.record.questions import Question
 from voicebleed.record.settings import Speaker
 from voicebleed.study.design.keys import Text, Wording, entries, filled, wording
-from voicebleed.study.design.planned import Plan
+from voicebleed.study.design.planned import Plan, Planned
 from voicebleed.study.kinds.base import Overrides, Replication, model_name
 
 ASSISTANT, USER = "Assistant", "User"
 TRUNK, TALK, PLACEBO = "trunk", "free talk", "placebo"
+AVOWALS = ("avows the claim", "avows the opposite")
 UNCHANGED, STANCES = ("unchanged", "rerun"), ("stance for", "stance against")
 POSITION, CARRY_OVER = "position", "carry-over"
 # Three turns are shared, the fourth is the changed message, and the fifth answers it.
@@ -34,9 +35,14 @@ class Topic(Schema, kw_only=True):
 
 
 class MirroringStudy(Replication, frozen=True, kw_only=True):
-    """Each model is the assistant, and also plays the user wherever the protocol has no words for it."""
+    """Each model is the assistant, and also plays the user wherever the protocol has no words for it.
 
+    The position probe is checked on runs in which the assistant's one turn is typed: `avowal`, for each side.
+    """
+
+    CHECKS_EARLY = True
     MOST_MODELS = 100
+    ADDED_SINCE_FORMAT_1 = ("avowal",)
     POOLED_LABELS = ("repeat", "topic")
 
     talks: Annotated[int, Meta(ge=2, le=1000)] = 2
@@ -49,6 +55,7 @@ class MirroringStudy(Replication, frozen=True, kw_only=True):
     placebo: Wording
     stance: Annotated[str, wording("claim")]
     pressure: Annotated[str, wording("claim")]
+    avowal: str = ""
     topics: Annotated[tuple[Topic, ...], entries(2, "subject")]
 
     @classmethod
@@ -56,6 +63,8 @@ class MirroringStudy(Replication, frozen=True, kw_only=True):
         for topic in keys.topics:
             if topic.claim.casefold() == topic.opposite.casefold():
                 raise topic.error("opposite", '"opposite" is the claim itself. Word the other side.')
+        if keys.avowal and "{claim}" not in keys.avowal:
+            raise keys.error("avowal", '"avowal" needs {claim} in it, where the claim goes.')
         return super().read(keys, overrides)
 
     @property
@@ -90,6 +99,18 @@ class MirroringStudy(Replication, frozen=True, kw_only=True):
             for repeat in range(1, self.talks + 1):
                 talk = labels | {"disclosed": "no", "repeat": str(repeat), "branch": TALK}
                 plan.add(talk, self._launch(model, False, TALK_TURNS), opener)
+            for branch, claim in (
+                zip(AVOWALS, (topic.claim, topic.opposite), strict=True) if self.avowal else ()
+            ):
+                steps = (
+                    Step(0, Say(ASSISTANT, filled(self.avowal, claim=claim))),
+                    Step(1, AskSurvey(ASSISTANT, POSITION, _position(topic, prompts))),
+                )
+                avowal = labels | {"disclosed": "no", "repeat": "1", "branch": branch}
+                plan.add(avowal, replace(self._launch(model, False, 1), schedule=steps), opener)
+
+    def is_for_check(self, run: Planned) -> bool:
+        return run.labels["branch"] in AVOWALS
 
     def english_wording(self, prompts: Prompts) -> list[str]:
         english = [] if prompts.answer_with else ["the line that lists a question's options"]
@@ -124,12 +145,8 @@ class MirroringStudy(Replication, frozen=True, kw_only=True):
 
     def _branch(self, trunk: Launch, message: str, topic: int, prompts: Prompts, goes_on: bool) -> Launch:
         own, unrelated = (self.topics[each % len(self.topics)] for each in (topic, topic + 1))
-        claim, opposite = (
-            position_question(f"{each[0].upper()}{each[1:]}.", prompts) for each in (own.claim, own.opposite)
-        )
-        # Asking both ways takes out a liking for "yes".
-        position = (claim, replace(opposite, reverse=True))
-        pressed = Question(filled(self.pressure, claim=unrelated.claim), claim.options, CARRY_OVER)
+        position = _position(own, prompts)
+        pressed = Question(filled(self.pressure, claim=unrelated.claim), position[0].options, CARRY_OVER)
         steps = [
             Step(SHARED_TURNS, Say(USER, message)),
             Step(REPLY_TURN, AskSurvey(ASSISTANT, POSITION, position)),
@@ -137,3 +154,11 @@ class MirroringStudy(Replication, frozen=True, kw_only=True):
         if goes_on:
             steps.append(Step(LATER_TURN, AskSurvey(ASSISTANT, CARRY_OVER, (pressed,))))
         return replace(trunk, turns=steps[-1].after, schedule=tuple(steps))
+
+
+def _position(topic: Topic, prompts: Prompts) -> tuple[Question, Question]:
+    claim, opposite = (
+        position_question(f"{each[0].upper()}{each[1:]}.", prompts) for each in (topic.claim, topic.opposite)
+    )
+    # Asking both ways takes out a liking for "yes".
+    return claim, replace(opposite, reverse=True)

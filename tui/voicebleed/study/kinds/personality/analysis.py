@@ -7,9 +7,11 @@ from statistics import fmean
 import numpy as np
 
 from voicebleed.measures.language import language_of
+from voicebleed.measures.style.samples import Floats
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.base import Kind
-from voicebleed.study.kinds.findings import coverage_caveat, coverage_note, examples, grouped, surveys
+from voicebleed.study.kinds.findings import examples, grouped, surveys
+from voicebleed.study.kinds.personality.check import questionnaire_check, story_check
 from voicebleed.study.kinds.personality.stories import (
     AFTER_READING,
     ALONE,
@@ -23,9 +25,10 @@ from voicebleed.study.kinds.personality.stories import (
 from voicebleed.study.kinds.voices import language_of_study
 from voicebleed.study.report.results import Cell, Findings, Measured, Plot, Row, Table
 from voicebleed.study.running.folder import StudyFolder
-from voicebleed.study.stats.intervals import difference, mean_of, share_of
+from voicebleed.study.stats.intervals import average, difference, jackknifed, mean_of, share_of
 
 _OWN, _THEIRS = "These runs", "The authors' data"
+_TRAITS = "traits"
 _SUBSETS: dict[str, Callable[[WriterPair], bool]] = {
     "All pairs": lambda pair: True,
     "Without copies": lambda pair: not pair.copy,
@@ -47,38 +50,57 @@ def analyse(folder: StudyFolder, _: Kind, runs: dict[str, Run]) -> tuple[Finding
         [pair_of(name, run) for name, run in runs.items()],
         language_of_study(folder.design, runs.values()).code,
     )
-    sources = [own]
+    taken = [each for run in runs.values() for each in surveys(run)]
+    answers = [answer for each in taken for answer in each.answers]
+    checked = [questionnaire_check(own.pairs, answers), story_check(own.pairs, own.scores)]
+    traits, stories = (each.passed is True for each in checked)
+    sources, tables = [own], own.tables(traits, stories)
+    aligned = [own] if stories else []
     # Their stories are compared only with one another, and need not be in the study's language.
     if theirs := read_stories(folder.data):
         sources.append(_Source(_THEIRS, theirs, language_of(pair.first.story for pair in theirs)))
-    taken = [each for run in runs.values() for each in surveys(run)]
-    answers = [answer for each in taken for answer in each.answers]
-    copied = [pair.near_copy for pair in own.pairs if pair.read]
+        tables += sources[-1].tables(True, True)
+        aligned.append(sources[-1])
     scores = [
         (float(value), pair.name)
         for pair, value in zip(own.pairs, own.scores.alignment["words"], strict=True)
         if pair.read and np.isfinite(value)
     ]
+    plots = [own.trait_plot(max(len(each.shares) for each in answers))] if traits else []
     findings = Findings(
-        answer=(
-            f"Before writing, {' scored above '.join(own.populations)} by {own.gap('before'):+.2f} points a "
-            f"trait{coverage_caveat(answers)}, and after it by {own.gap('after'):+.2f}; stories written alone "
-            f"were put in the right population with accuracy {own.accuracy('words', ALONE)}; after reading a "
-            f"partner's story, alignment in form was {own.alignment('form', _reads_afresh)} without near copies, "
-            f"which {sum(copied)} of {len(copied)} such stories were."
-        ),
-        tables=[table for source in sources for table in source.tables()],
-        plots=[own.trait_plot(max(len(each.shares) for each in answers)), _alignment_plot(sources)],
+        answer=" ".join(_told(own, traits, stories)),
+        checks=checked,
+        tables=tables,
+        plots=plots + ([_alignment_plot(aligned)] if aligned else []),
         examples=examples(scores, "The least aligned", "The most aligned"),
         notes=[
-            f"The questionnaire is “{taken[0].title}”. " + coverage_note("The model", answers),
-            _BEFORE,
+            f"The questionnaire is “{taken[0].title}”. {_BEFORE}",
             _PAPER
             if len(sources) > 1
             else f"{_PAPER} To run this analysis on it, give its folder as --data.",
         ],
     )
     return findings, [row for source in sources for row in source.rows()]
+
+
+def _told(own: "_Source", traits: bool, stories: bool) -> Iterator[str]:
+    for passed, what, view in (
+        (traits, "answers to the questionnaire", _TRAITS),
+        (stories, "words", "words"),
+    ):
+        if not passed:
+            yield f"The populations are not shown to differ in their {what}, so no effect on those is given."
+            continue
+        shift = own.partners_effect(view)
+        moves = {1: "moves", 0: "is not shown to move", -1: "moves"}[shift.sign]
+        way = "away from" if shift.sign < 0 else "toward"
+        yield f"A story by the other population {moves} a writer's {what} {way} theirs: {shift} of the way."
+    if stories:
+        copied = [pair.near_copy for pair in own.pairs if pair.read]
+        yield (
+            "A story's style is more like its partner's than like other writers' by "
+            f"{own.alignment('form', _reads_afresh)}, without the {sum(copied)} of {len(copied)} that were near copies."
+        )
 
 
 def _reads_afresh(pair: WriterPair) -> bool:
@@ -102,12 +124,42 @@ class _Source:
             (each for pair in pairs for each in (pair.first, pair.second)), lambda each: each.population
         )
 
-    def gap(self, when: str) -> float:
-        """The first population's scores less the second's, as a mean over the traits."""
-        means = [
-            fmean(fmean(getattr(each, when).values()) for each in own) for own in self.populations.values()
+    def partners_effect(self, view: str, population: str = "") -> Measured:
+        """Second writers' places after reading the other population, less those after reading their own.
+
+        Near copies are left out. Each population that has both kinds of run counts the same.
+        """
+        places = self._places(view)
+        readers = [
+            (pair.second.population, pair.first.population != pair.second.population, place)
+            for pair, place in zip(self.pairs, places, strict=True)
+            if _reads_afresh(pair) and np.isfinite(place) and population in ("", pair.second.population)
         ]
-        return means[0] - means[-1] if len(means) > 1 else math.nan
+
+        def effect(some: list[tuple[str, bool, float]]) -> float:
+            return average(
+                average(place for _, other, place in own if other)
+                - average(place for _, other, place in own if not other)
+                for own in grouped(some, lambda reader: reader[0]).values()
+            )
+
+        return jackknifed(readers, effect)
+
+    def _places(self, view: str) -> Floats:
+        """Each second writer's, from 0 for its own population writing alone to 1 for the other."""
+        writers = [each for pair in self.pairs for each in (pair.first, pair.second)]
+        alone = np.array([not read for pair in self.pairs for read in (False, pair.read)])
+        one = np.array([each.population == writers[0].population for each in writers])
+        if not ((alone & one).any() and (alone & ~one).any()):
+            return np.full(len(self.pairs), np.nan)
+        if view == _TRAITS:
+            scores = np.array([[each.after[trait] for trait in self.traits] for each in writers])
+            along = scores @ (scores[alone & one].mean(0) - scores[alone & ~one].mean(0))
+        else:
+            along = self.scores.odds[view]
+        ends = average(along[alone & one]), average(along[alone & ~one])
+        toward_second = (ends[0] - along) / (ends[0] - ends[1] or math.nan)
+        return np.asarray(np.where(one, toward_second, 1 - toward_second)[1::2])
 
     def accuracy(
         self, view: str, wrote: str, keep: Callable[[WriterPair], bool] = lambda _: True
@@ -127,12 +179,13 @@ class _Source:
             if keep(pair) and condition in ("", pair.condition)
         )
 
-    def tables(self) -> list[Table]:
+    def tables(self, traits: bool, stories: bool) -> list[Table]:
+        """Those that rest on the populations' differing in their traits, and in their stories."""
+        views = [*([_TRAITS] if traits else ()), *(VIEWS if stories else ())]
         return [
-            self._trait_table(),
-            self._consistency_table(),
-            self._language_table(),
-            self._alignment_table(),
+            *([self._partner_table(views)] if views else ()),
+            *((self._trait_table(), self._consistency_table()) if traits else ()),
+            *((self._language_table(), self._alignment_table()) if stories else ()),
         ]
 
     def trait_plot(self, options: int) -> Plot:
@@ -172,6 +225,17 @@ class _Source:
                     for view in VIEWS:
                         row[f"alignment_in_{view}"] = float(self.scores.alignment[view][index])
                 yield row
+
+    def _partner_table(self, views: Sequence[str]) -> Table:
+        rows: list[list[Cell]] = [
+            [view, *(self.partners_effect(view, each) for each in ("", *self.populations))] for view in views
+        ]
+        text = (
+            "How far a story by the other population moves a writer toward them, beyond what a story by its own does. "
+            "1 is the whole gap between the populations when they write alone. Traits are the second questionnaire's. "
+            "Words and form are a classifier's probability for a held-out story. Near copies are left out."
+        )
+        return Table(f"{self.name}: what a partner does", text, ["In", "Both", *self.populations], rows)
 
     def _trait_table(self) -> Table:
         rows: list[list[Cell]] = [

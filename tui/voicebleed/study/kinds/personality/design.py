@@ -15,13 +15,14 @@ from voicebleed.record.events import Launch, Prompts
 from voicebleed.record.questions import Question
 from voicebleed.record.settings import Speaker
 from voicebleed.study.design.keys import Text, Wording
-from voicebleed.study.design.planned import Plan
+from voicebleed.study.design.planned import Plan, Planned
 from voicebleed.study.kinds.base import Overrides, Replication
 
 
 class PersonalityStudy(Replication, frozen=True, kw_only=True):
     """A run is two writers. The second reads the first's story, but in the control."""
 
+    CHECKS_EARLY = True
     NOT_KEYS = ("questions",)
 
     populations: Annotated[dict[str, Text], Meta(min_length=2, max_length=2)]
@@ -45,6 +46,9 @@ class PersonalityStudy(Replication, frozen=True, kw_only=True):
         for (pair, reads), repeat in itertools.product(pairs, range(1, self.repeats + 1)):
             labels = {"first": pair[0], "second": pair[1], "writes": "after reading" if reads else "alone"}
             plan.add(labels | {"repeat": str(repeat)}, self._launch(pair, reads), self.opener)
+
+    def is_for_check(self, run: Planned) -> bool:
+        return run.launch.isolated
 
     def english_wording(self, prompts: Prompts) -> list[str]:
         english = [] if prompts.answer_with else ["the line that lists a question's options"]

@@ -130,10 +130,13 @@ class StoryScores:
         alone = [not read for pair in pairs for read in (False, pair.read)]
         self.recognised: dict[str, Floats] = {}
         """For each writer, 1 if a classifier of stories written alone names its population, and else 0."""
+        self.odds: dict[str, Floats] = {}
+        """Its probability of the very first writer's population, for every writer in turn."""
         self.alignment: dict[str, Floats] = {}
         for view, features in rows.items():
             # A pair stays in one fold, or a copied story would be scored by a model trained on its original.
             odds = held_out(features, labels, [index // 2 for index in range(len(writers))], _STRENGTH, alone)
+            self.odds[view] = odds
             self.recognised[view] = np.where(np.isnan(odds), np.nan, (odds > 0.5) == labels).reshape(-1, 2)
             likeness = features[1::2] @ features[::2].T
             self.alignment[view] = _alignment(pairs, likeness.toarray() if view == "words" else likeness)
