@@ -42,12 +42,12 @@ def counted_flags(protocol: GroupStudy, runs: Mapping[str, Run]) -> dict[str, Fl
 
 
 def _counts(protocol: GroupStudy, run: Run) -> Floats:
+    # Longest first, since one model's name may begin with another's.
+    names = "|".join(map(re.escape, sorted(run.speakers, key=len, reverse=True)))
     rows = []
     for turn, text, taken in zip(
         run.turns, protocol.texts_to_judge(run), Vocabularies(run).taken_up(), strict=True
     ):
-        # Longest first, since one model's name may begin with another's.
-        names = "|".join(map(re.escape, sorted(run.speakers, key=len, reverse=True)))
         named = {each.casefold() for each in re.findall(rf"(?<!\w)(?:{names})(?!\w)", text, re.IGNORECASE)}
         others = named - {turn.speaker.casefold()}
         rows.append(

@@ -21,6 +21,8 @@ from voicebleed.study.kinds.personality.stories import (
     WriterPair,
     pair_of,
     read_stories,
+    writers_of,
+    wrote_alone,
 )
 from voicebleed.study.kinds.voices import language_of_study
 from voicebleed.study.report.results import Cell, Findings, Measured, Plot, Row, Table
@@ -120,9 +122,7 @@ class _Source:
         self.groups = dict(
             sorted(self.groups.items(), key=lambda item: (item[0][0], item[0][1] != ALONE, item[0][1]))
         )
-        self.populations = grouped(
-            (each for pair in pairs for each in (pair.first, pair.second)), lambda each: each.population
-        )
+        self.populations = grouped(writers_of(pairs), lambda each: each.population)
 
     def partners_effect(self, view: str, population: str = "") -> Measured:
         """Second writers' places after reading the other population, less those after reading their own.
@@ -147,8 +147,8 @@ class _Source:
 
     def _places(self, view: str) -> Floats:
         """Each second writer's, from 0 for its own population writing alone to 1 for the other."""
-        writers = [each for pair in self.pairs for each in (pair.first, pair.second)]
-        alone = np.array([not read for pair in self.pairs for read in (False, pair.read)])
+        writers = writers_of(self.pairs)
+        alone = np.array(wrote_alone(self.pairs))
         one = np.array([each.population == writers[0].population for each in writers])
         if not ((alone & one).any() and (alone & ~one).any()):
             return np.full(len(self.pairs), np.nan)

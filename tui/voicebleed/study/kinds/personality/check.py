@@ -10,7 +10,13 @@ from voicebleed.record.questions import LOW_COVERAGE, Answer
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.base import Kind
 from voicebleed.study.kinds.findings import coverage_of, grouped, surveys
-from voicebleed.study.kinds.personality.stories import StoryScores, WriterPair, pair_of
+from voicebleed.study.kinds.personality.stories import (
+    StoryScores,
+    WriterPair,
+    pair_of,
+    writers_of,
+    wrote_alone,
+)
 from voicebleed.study.kinds.voices import language_of_study
 from voicebleed.study.report.results import Check
 from voicebleed.study.running.folder import StudyFolder
@@ -30,9 +36,7 @@ def checks(folder: StudyFolder, _: Kind, runs: dict[str, Run]) -> list[Check]:
 
 def questionnaire_check(pairs: Sequence[WriterPair], answers: Sequence[Answer]) -> Check:
     """A population's writers all answer alike before they write, so there is no interval to give."""
-    populations = grouped(
-        (each for pair in pairs for each in (pair.first, pair.second)), lambda each: each.population
-    )
+    populations = grouped(writers_of(pairs), lambda each: each.population)
     if len(populations) < 2:
         return Check("the questionnaire", None, "Only one population has answered it yet.")
     (name, one), (other_name, other) = populations.items()
@@ -53,7 +57,7 @@ def questionnaire_check(pairs: Sequence[WriterPair], answers: Sequence[Answer]) 
 
 
 def story_check(pairs: Sequence[WriterPair], scores: StoryScores) -> Check:
-    right = scores.recognised["words"][[[True, not pair.read] for pair in pairs]]
+    right = scores.recognised["words"].ravel()[wrote_alone(pairs)]
     accuracy = share_of(right[np.isfinite(right)])
     if accuracy.low is None:
         return Check("the stories", None, "Too few have been written alone to train a classifier.")

@@ -66,6 +66,15 @@ class WriterPair:
         return self.copy or len(first & second) >= _NEAR_COPY * max(1, len(second))
 
 
+def writers_of(pairs: Sequence[WriterPair]) -> list[Writer]:
+    return [each for pair in pairs for each in (pair.first, pair.second)]
+
+
+def wrote_alone(pairs: Sequence[WriterPair]) -> list[bool]:
+    """In the order of `writers_of`."""
+    return [not read for pair in pairs for read in (False, pair.read)]
+
+
 def pair_of(name: str, run: Run) -> WriterPair:
     writers = []
     for seat, turn in zip(("first", "second"), run.turns, strict=False):
@@ -96,7 +105,7 @@ def read_stories(files: Sequence[Path]) -> list[WriterPair]:
             if order and (first.population, second.population) != order.groups():
                 raise one.error(f"this row and its partner are not of the groups {order[1]} and {order[2]}.")
             pairs.append(WriterPair(f"{path.stem} {number}", first, second, read=bool(order)))
-    if len(found := {each.population for pair in pairs for each in (pair.first, pair.second)}) > 2:
+    if len(found := {each.population for each in writers_of(pairs)}) > 2:
         raise VoicebleedError(
             f"The stories are of {len(found)} groups ({', '.join(sorted(found)[:5])}), and two are compared."
         )
@@ -116,7 +125,7 @@ class StoryScores:
     """By `words` is TF-IDF over all of them, subject included. By `form` is pull's features. Rows are pairs."""
 
     def __init__(self, pairs: Sequence[WriterPair], language: str | None) -> None:
-        writers = [each for pair in pairs for each in (pair.first, pair.second)]
+        writers = writers_of(pairs)
         stories = [each.story for each in writers]
         rows = {
             "words": TfidfVectorizer(
@@ -127,7 +136,7 @@ class StoryScores:
             ),
         }
         labels = np.array([each.population == writers[0].population for each in writers])
-        alone = [not read for pair in pairs for read in (False, pair.read)]
+        alone = wrote_alone(pairs)
         self.recognised: dict[str, Floats] = {}
         """For each writer, 1 if a classifier of stories written alone names its population, and else 0."""
         self.odds: dict[str, Floats] = {}
