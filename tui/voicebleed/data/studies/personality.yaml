@@ -8,7 +8,7 @@ model: smollm3-3b:Q4_0
 max_tokens: 100
 context: 1024
 # Pairs in each of five conditions: both write alone, or the second reads the first, in all four pairings.
-repeats: 16
+repeats: 48
 # A file of your own can take its place: the BFI or IPIP items, say.
 questionnaire: five-traits
 
