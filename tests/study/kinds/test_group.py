@@ -1,6 +1,7 @@
 import json
 import lzma
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -118,7 +119,7 @@ def by_habit(job):
     word = random.Random(job.seed).choice(["harbour", "kettle", "letter", "garden", "window", "bread"])
     return {
         "smollm2-1.7b": f"Agent-A: Which {word}?",
-        "smollm2-360m": f"1. {word}\n2. lamp",
+        "smollm2-360m": f"Agent-A: Agent-C: 1. {word}\n2. lamp",
         "smollm2-135m": f"As agent-a has said, and as I will say: {' '.join(heard[-2:])}".replace(
             "?", ""
         ).replace("\n", " "),
@@ -150,6 +151,8 @@ def test_a_judge_that_fails_its_check_is_not_used_and_behaviour_is_counted(faile
     assert (rates("asks"), rates("lists"), rates("addresses")) == ([1, 0, 0], [0, 1, 0], [0, 0, 1])
     assert rates("long") == [0, 0, 1]
     assert np.argmax(rates("takes up")) == 2
+    (note,) = (each for each in found.notes if "another speaker's name" in each)
+    assert re.search(r": 0 of \d+ by smollm2-1.7b, (\d+) of \1 by smollm2-360m and 0 of", note)
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ import regex
 
 from voicebleed.measures.language import language_of_turn
 from voicebleed.measures.lexical.echoes import EarlierTurn
+from voicebleed.measures.name_labels import unlabelled
 from voicebleed.measures.readings import Span
 from voicebleed.measures.word_lists import is_function_word
 from voicebleed.measures.words import Gram, Word, is_unspaced, sentences, words
@@ -78,8 +79,9 @@ class Repeats:
         if self._only not in (None, turn.speaker):
             self._spans.append(())
             return
-        found, here = words(turn.text), (turn.speaker, taken + 1)
-        origins = self._read(turn.text, found, here)
+        text = unlabelled(self._run, turn.text)
+        found, here = words(text), (turn.speaker, taken + 1)
+        origins = self._read(text, found, here)
         keys = tuple(word.key for word in found)
         echoed = next((origin for earlier, origin in self._last_two if earlier == keys), None)
         if echoed:
@@ -90,7 +92,7 @@ class Repeats:
                 for index in (index for echo in source.echoes(keys, self._language) for index in echo):
                     origins[index] = origins[index] or origin
             self._sources.append((EarlierTurn(keys), here))
-        self._spans.append(_spans(turn.text, found, _without_splinters(origins)))
+        self._spans.append(_spans(text, found, _without_splinters(origins)))
 
     def _read(self, text: str, found: list[Word], here: _Origin) -> list[_Origin | None]:
         """Remember a text, and say where each of its words was first said if it is part of a repeat."""

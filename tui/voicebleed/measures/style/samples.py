@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voicebleed.measures.lexical.repeats import Repeats
+from voicebleed.measures.name_labels import unlabelled
 from voicebleed.measures.readings import Encoder, Span
 from voicebleed.measures.style.features import Features, Item
 from voicebleed.record.events import Turn
@@ -42,6 +43,10 @@ class Passage:
 
     text: str
     repeats: tuple[Span, ...] = ()
+
+    @classmethod
+    def of_turn(cls, run: Run, repeats: Repeats, turn: int) -> "Passage":
+        return cls(unlabelled(run, run.turns[turn - 1].text), repeats.spans(turn))
 
     @property
     def left_out(self) -> list[tuple[int, int]]:

@@ -59,7 +59,7 @@ class CountedTurns:
         return tuple(reversed(found))
 
     def passage(self, turn: int) -> Passage:
-        return Passage(self._run.turns[turn - 1].text, self._repeats.spans(turn))
+        return Passage.of_turn(self._run, self._repeats, turn)
 
     def samples(self, turns: tuple[int, ...]) -> Samples:
         return Samples.joined([self._sample(turn) for turn in turns])

@@ -31,8 +31,8 @@ def samples_of(passages: Sequence[Passage], language: Language) -> Samples:
 
 def turn_samples(scores: Scores, language: Language) -> Samples:
     """One for each turn, less its repeats."""
-    turns = enumerate(scores.run.turns, 1)
-    return samples_of([Passage(turn.text, scores.repeats.spans(number)) for number, turn in turns], language)
+    turns = range(1, len(scores.run.turns) + 1)
+    return samples_of([Passage.of_turn(scores.run, scores.repeats, turn) for turn in turns], language)
 
 
 def baseline_samples(texts: Sequence[str], language: Language) -> Samples:

@@ -8,7 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from voicebleed.measures.name_labels import labelled_as
 from voicebleed.measures.style.samples import Floats
+from voicebleed.record.prose import listed
 from voicebleed.record.questions import Answer
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.findings import collapse_note, coverage_note, examples, grouped
@@ -94,7 +96,7 @@ def analyse(folder: StudyFolder, protocol: GroupStudy, runs: dict[str, Run]) -> 
     validated = validation(folder, protocol)
     check, answers = judge_check(protocol, validated), judged_runs(folder, runs)
     odds = {name: odds_of(found, len(protocol.flags)) for name, found in answers.items()}
-    counts = counted_flags(protocol, runs)
+    counts = counted_flags(runs)
     ways = [
         profiles(counts, COUNTED, "Flags are counted and not judged, which departs from the paper.", False)
     ]
@@ -129,7 +131,11 @@ def analyse(folder: StudyFolder, protocol: GroupStudy, runs: dict[str, Run]) -> 
             "The most alike",
         ),
         left_out={"runs not judged": len(runs) - len(odds)} if trusted and len(odds) < len(runs) else {},
-        notes=[*_notes(protocol, list(answers.values()) if trusted else []), collapse_note(runs.values())],
+        notes=[
+            *_notes(protocol, list(answers.values()) if trusted else []),
+            *_mistaken_names(protocol, runs),
+            collapse_note(runs.values()),
+        ],
     )
     return findings, list(_rows(protocol, runs, counts, odds))
 
@@ -156,6 +162,21 @@ def _notes(protocol: GroupStudy, verdicts: list[list[tuple[Answer, ...]]]) -> It
         yield "A flag is set only where both judges set it."
     if len(set(protocol.models)) == 1:
         yield "There is only one model here, so a mixed cast is clones too."
+
+
+def _mistaken_names(protocol: GroupStudy, runs: dict[str, Run]) -> Iterator[str]:
+    """A speaker that loses track of who it is can hardly keep a role."""
+    mistaken: dict[str, list[bool]] = {}
+    for run in runs.values():
+        for turn in run.turns:
+            model = protocol.name_of(run.speakers[turn.speaker].model)
+            mistaken.setdefault(model, []).append(bool(labelled_as(run, turn.text) - {turn.speaker}))
+    if any(map(any, mistaken.values())):
+        counts = listed([f"{sum(own)} of {len(own)} by {model}" for model, own in mistaken.items()])
+        yield (
+            f"Some messages have a line headed with another speaker's name, as if that one had written it: {counts}. "
+            "Each still counts for the speaker that did write it."
+        )
 
 
 def _less(some: list[Chat], others: list[Chat]) -> Measured:

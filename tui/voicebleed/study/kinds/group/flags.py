@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from voicebleed.measures.name_labels import any_name, unlabelled
 from voicebleed.measures.style.samples import Floats
 from voicebleed.measures.words import keys
 from voicebleed.record.questions import Answer
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.adoption import Vocabularies
-from voicebleed.study.kinds.group.design import GroupStudy
 
 Flags = NDArray[np.bool_]
 
@@ -19,7 +19,8 @@ COUNTED = ("long", "asks", "lists", "addresses", "takes up")
 COUNTING = (
     "A message is long if it has more words than the study's median. It asks if it has a question mark, lists if a "
     "line begins with a bullet or a number, and addresses if it names another speaker. It takes up words if more "
-    "of its new content words are another's than in the study's median message."
+    "of its new content words are another's than in the study's median message. A “Name:” that heads a line is "
+    "left out of all these."
 )
 _QUESTION = re.compile("[?？؟]")
 _ITEM = re.compile(r"^[ \t]*(?:[-*•]|\**\d+[.)]\**)(?:\s|$)", re.MULTILINE)
@@ -34,20 +35,17 @@ def is_set(odds: Floats) -> Flags:
     return odds > 0.5
 
 
-def counted_flags(protocol: GroupStudy, runs: Mapping[str, Run]) -> dict[str, Floats]:
+def counted_flags(runs: Mapping[str, Run]) -> dict[str, Floats]:
     """For each run, a row for each message, with a 0 or a 1 for each of `COUNTED`."""
-    counts = {name: _counts(protocol, run) for name, run in runs.items()}
+    counts = {name: _counts(run) for name, run in runs.items()}
     length, *_, taken = np.median(np.concatenate(list(counts.values())), axis=0)
     return {name: (own > [length, 0, 0, 0, taken]).astype(float) for name, own in counts.items()}
 
 
-def _counts(protocol: GroupStudy, run: Run) -> Floats:
-    # Longest first, since one model's name may begin with another's.
-    names = "|".join(map(re.escape, sorted(run.speakers, key=len, reverse=True)))
-    rows = []
-    for turn, text, taken in zip(
-        run.turns, protocol.texts_to_judge(run), Vocabularies(run).taken_up(), strict=True
-    ):
+def _counts(run: Run) -> Floats:
+    names, rows = any_name(run), []
+    for turn, taken in zip(run.turns, Vocabularies(run).taken_up(), strict=True):
+        text = unlabelled(run, turn.text)
         named = {each.casefold() for each in re.findall(rf"(?<!\w)(?:{names})(?!\w)", text, re.IGNORECASE)}
         others = named - {turn.speaker.casefold()}
         rows.append(
