@@ -127,13 +127,25 @@ def by_habit(job):
 
 
 @pytest.fixture
-def failed_judge(tmp_path):
+def coded(tmp_path):
     columns = ("phatic", "meta", "lead", "arch", "agree", "comp")
-    coded = [
+    messages = [
         {"text": f"A private message, number {n}", **dict.fromkeys(columns, n % 2 == 0)} for n in range(8)
     ]
-    (data := tmp_path / "coded.jsonl").write_text("\n".join(map(json.dumps, coded)))
-    return run_protocol(tmp_path, "group", by_habit, [data], conditions=CONDITIONS[:1], repeats=6, **CAST)
+    (data := tmp_path / "coded.jsonl").write_text("\n".join(map(json.dumps, messages)))
+    return data
+
+
+@pytest.fixture
+def failed_judge(tmp_path, coded):
+    return run_protocol(tmp_path, "group", by_habit, [coded], conditions=CONDITIONS[:1], repeats=6, **CAST)
+
+
+@pytest.mark.slow
+def test_the_time_to_go_counts_no_judging_by_a_judge_that_failed(tmp_path, coded):
+    folder = begin(tmp_path / "out", changed(tmp_path, "group", conditions=CONDITIONS[:1], repeats=1, **CAST))
+    folder.keep_data([coded])
+    assert run_study(folder, decoder(folder.design, by_habit)).share == 1
 
 
 @pytest.mark.slow

@@ -53,7 +53,8 @@ def estimate_seconds(
     models = [model for model in design.models if not is_served(model)]
     here = (model for model in models if provider_of(model).is_ready(model))
     ready = {model: provider_of(model).identity(model, report) for model in here}
-    work = runs_work(design, runs, folder.begun()[0] if folder else {})
+    judged = not folder or design.protocol.trusts_judges(folder)
+    work = runs_work(design, runs, folder.begun()[0] if folder else {}, judged)
     work += samples_work(each for each in needed_samples(design, runs) if not _is_taken(each, folder, ready))
     pace = Pace(design, width, gpu_layers)
     for model in (model for model in ready if work[model] and model not in pace.known):

@@ -54,10 +54,11 @@ def progress_of(folder: StudyFolder) -> tuple[StudyProgress, list[Planned]]:
     design, (begun, left_out) = folder.design, folder.begun()
     finished = {name: run for name, run in begun.items() if is_finished(run)}
     waiting = [each for each in folder.planned if each.name not in finished and each.name not in left_out]
+    judged = design.protocol.trusts_judges(folder)
     whole = (
-        runs_work(design, folder.planned, {}) + samples_work(needed_samples(design, folder.planned))
+        runs_work(design, folder.planned, {}, judged) + samples_work(needed_samples(design, folder.planned))
     ).total()
-    left = runs_work(design, waiting, begun) + samples_work(unsampled(folder))
+    left = runs_work(design, waiting, begun, judged) + samples_work(unsampled(folder))
     if judges := design.protocol.judges:
         left += judgings_work(folder, unjudged(folder, finished))
         if texts := design.protocol.data_to_judge(folder.data):

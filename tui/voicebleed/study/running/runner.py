@@ -60,6 +60,9 @@ def run_study(
     is_for_check = design.protocol.is_for_check
     _make(folder, decoder, list(filter(is_for_check, waiting)), failed, progress, report)
     _judge(folder, decoder, {}, progress, report)
+    if not design.protocol.trusts_judges(folder):
+        unjudging, _ = progress_of(folder)
+        progress.whole, progress.left = unjudging.whole, unjudging.left
     if goes_on(failed):
         _make(folder, decoder, list(filterfalse(is_for_check, waiting)), failed, progress, report)
         if design.protocol.judges:

@@ -50,13 +50,13 @@ def judging_tokens(design: Design, run: Planned | None) -> int:
     )
 
 
-def runs_work(design: Design, runs: Iterable[Planned], begun: Mapping[str, Run]) -> Work:
-    """The turns that they still lack, and the judging of them."""
+def runs_work(design: Design, runs: Iterable[Planned], begun: Mapping[str, Run], judged: bool) -> Work:
+    """The turns that they still lack, and their judging if they are to be `judged`."""
     work = Work()
     for run in runs:
         for model, tokens in turns_work(run, len(begun[run.name].turns) if run.name in begun else 0):
             work[model] += tokens
-        for judge in design.protocol.judges:
+        for judge in design.protocol.judges if judged else ():
             work[judge] += judging_tokens(design, run)
     return work
 
