@@ -1,9 +1,8 @@
 """The group protocol's results: each speaker's profile of flags, and how alike the profiles are."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -27,7 +26,8 @@ from voicebleed.study.stats.effects import ALPHA
 from voicebleed.study.stats.intervals import CORRELATION, SHARE, average, jackknifed, mean_of, plain
 
 _PAPER = {("mixed", "neutral"): 0.56, ("clones", "neutral"): 0.85, ("mixed", "real"): 0.77}
-_SHUFFLES = 200
+# Enough that a p near 0.05 is right to 0.002, so that no verdict hangs on the draw.
+_SHUFFLES = 50_000
 
 
 @dataclass(frozen=True)
@@ -43,26 +43,38 @@ class Chat:
 
 
 def mean_cosine(chats: Sequence[Chat]) -> float:
-    """Between each two speakers' rates of the flags, pooled over the chats. One with no flag has no direction."""
-    names = dict.fromkeys(name for chat in chats for name in chat.speakers)
-    profiles = [np.concatenate([chat.flags_of(name) for chat in chats]).mean(0) for name in names]
-    unit = [each / np.linalg.norm(each) for each in profiles if each.any()]
-    return average(float(one @ other) for one, other in itertools.combinations(unit, 2))
+    """Between each two speakers' rates of the flags, pooled over the chats."""
+    return float(_mean_cosine(_totals(chats).sum(0))) if chats else math.nan
 
 
 def cosine_by_chance(chats: Sequence[Chat]) -> tuple[float, float]:
-    """What it would be if speakers did not differ, and how often it would then be as low as it is."""
+    """What it would be if speakers did not differ, and how often it would then be as low as it is.
+
+    Whole speakers change names. One that repeats itself would pass for a role if messages were dealt singly.
+    """
     chance, observed = np.random.default_rng(0), mean_cosine(chats)
-
-    def renamed(chat: Chat) -> Chat:
-        """Whole speakers change names. One that repeats itself would pass for a role if messages were dealt singly."""
-        names = list(dict.fromkeys(chat.speakers))
-        others = dict(zip(names, chance.permutation(names), strict=True))
-        return replace(chat, speakers=[others[name] for name in chat.speakers])
-
-    shuffled = [mean_cosine(list(map(renamed, chats))) for _ in range(_SHUFFLES)]
-    p = (1 + sum(each <= observed + 1e-12 for each in shuffled)) / (1 + _SHUFFLES)
+    totals = _totals(chats)
+    seats = np.tile(np.arange(totals.shape[1]), (_SHUFFLES, 1))
+    shuffled = _mean_cosine(np.asarray(sum(own[chance.permuted(seats, axis=1)] for own in totals)))
+    p = (1 + int((shuffled <= observed + 1e-12).sum())) / (1 + _SHUFFLES)
     return average(shuffled), p if math.isfinite(observed) else math.nan
+
+
+def _totals(chats: Sequence[Chat]) -> Floats:
+    """How often each flag was set, by chat and then by speaker."""
+    names = dict.fromkeys(name for chat in chats for name in chat.speakers)
+    return np.array([[chat.flags_of(name).sum(0) for name in names] for chat in chats])
+
+
+def _mean_cosine(profiles: Floats) -> Floats:
+    """The last two axes are speakers and flags. A speaker with no flag has no direction, and is left out."""
+    lengths = np.linalg.norm(profiles, axis=-1, keepdims=True)
+    unit = profiles / np.where(lengths, lengths, 1)
+    one, other = np.triu_indices(profiles.shape[-2], 1)
+    pairs = (lengths[..., one, 0] * lengths[..., other, 0] > 0).sum(-1)
+    return np.asarray(
+        (unit[..., one, :] * unit[..., other, :]).sum((-2, -1)) / np.where(pairs, pairs, np.nan)
+    )
 
 
 @dataclass(frozen=True)
@@ -146,7 +158,7 @@ def _told(way: Profiles) -> str:
     differ = "take different roles" if p < ALPHA else "are not shown to take different roles"
     told = (
         f"The speakers in “{name}” {differ}: the mean cosine between their profiles is {way.cosines[name]}, and "
-        f"{plain(by_chance)} with their names shuffled."
+        f"{plain(by_chance)} with their names shuffled (p = {plain(p)})."
     )
     for other, own in others[:1]:
         told += f" In “{other}” it is {way.cosines[other]}, a difference of {_less(own, first)}."
