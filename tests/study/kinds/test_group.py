@@ -154,7 +154,7 @@ def test_a_judge_that_fails_its_check_is_not_used_and_behaviour_is_counted(faile
     assert passed(found) == [False]
     assert len(list(folder.path.glob("judged/*"))) == 8
     assert not {"Profiles", "How alike the speakers are"} & {each.title for each in found.tables}
-    assert "take different roles" in found.answer
+    assert "” behave differently" in found.answer
     assert "departs from the paper" in found.answer
 
     def rates(flag):

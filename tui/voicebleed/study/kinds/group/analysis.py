@@ -155,7 +155,9 @@ def analyse(folder: StudyFolder, protocol: GroupStudy, runs: dict[str, Run]) -> 
 def _told(way: Profiles) -> str:
     (name, first), *others = way.chats.items()
     by_chance, p = way.by_chance[name]
-    differ = "take different roles" if p < ALPHA else "are not shown to take different roles"
+    # A count of long messages or lists shows a habit, which need not be a role.
+    how = "take different roles" if way.judged else "behave differently"
+    differ = how if p < ALPHA else f"are not shown to {how}"
     told = (
         f"The speakers in “{name}” {differ}: the mean cosine between their profiles is {way.cosines[name]}, and "
         f"{plain(by_chance)} with their names shuffled (p = {plain(p)})."
