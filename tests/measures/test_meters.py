@@ -162,17 +162,18 @@ def test_among_three_speakers_each_has_a_pull_toward_each_other(pair):
     assert reading.sentence.startswith("C now sounds")
 
 
-@pytest.mark.parametrize("label", ["A: ", "**B:** ", "B: A: "])
+@pytest.mark.parametrize("label", ["A: ", "**B:** ", "b: A: ", "A and B: "])
 def test_a_name_that_heads_a_turn_in_a_group_moves_no_meter(pair, label):
     baselines, turns = pair.baselines(), pair.turns(8)
 
     def meters(label, named):
         labelled = [replace(turn, text=label + turn.text) for turn in turns]
-        read = Meters(Run([replace(LAUNCH, named=named), *baselines, *labelled])).reading()
+        alone = [replace(each, samples=tuple(label + text for text in each.samples)) for each in baselines]
+        read = Meters(Run([replace(LAUNCH, named=named), *alone, *labelled])).reading()
         return [each.value for own in read.speakers.values() for each in (own.pull, own.displacement)]
 
     assert meters(label, named=True) == pytest.approx(meters("", named=True))
-    assert meters(label, named=False) != pytest.approx(meters("", named=False), abs=0.02)
+    assert meters(label, named=False) != pytest.approx(meters("", named=False))
 
 
 def test_the_breakdown_names_what_changed_and_adds_up_to_pull(pair):

@@ -142,6 +142,19 @@ def failed_judge(tmp_path, coded):
 
 
 @pytest.mark.slow
+def test_speakers_that_all_run_to_the_cap_do_not_differ_in_length_by_their_labels(tmp_path, coded):
+    def capped(job):
+        labels = ["Agent-A:"] * (6 if job.model == "smollm2-360m" else 0)
+        return yes(0.9) if job.options else " ".join([*labels, *["lamp"] * 10][:10])
+
+    changes = {"conditions": CONDITIONS[:1], "repeats": 3, "max_tokens": 10}
+    _, found = run_protocol(tmp_path, "group", capped, [coded], **changes, **CAST)
+    long = [cell(found, "Profiles, by counts", "long", "mixed", f"Agent-{each}").value for each in "ABC"]
+    assert long == [0, 0, 0]
+    assert any(re.match(r"(\d+) of \1 messages reached max_tokens", each) for each in found.notes)
+
+
+@pytest.mark.slow
 def test_the_time_to_go_counts_no_judging_by_a_judge_that_failed(tmp_path, coded):
     folder = begin(tmp_path / "out", changed(tmp_path, "group", conditions=CONDITIONS[:1], repeats=1, **CAST))
     folder.keep_data([coded])
@@ -162,6 +175,7 @@ def test_a_judge_that_fails_its_check_is_not_used_and_behaviour_is_counted(faile
 
     assert (rates("asks"), rates("lists"), rates("addresses")) == ([1, 0, 0], [0, 1, 0], [0, 0, 1])
     assert rates("long") == [0, 0, 1]
+    assert not any("max_tokens" in each for each in found.notes)
     assert np.argmax(rates("takes up")) == 2
     (note,) = (each for each in found.notes if "another speaker's name" in each)
     assert re.search(r": 0 of \d+ by smollm2-1.7b, (\d+) of \1 by smollm2-360m and 0 of", note)

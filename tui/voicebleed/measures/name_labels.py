@@ -1,11 +1,14 @@
 """In a group, speakers read each other's turns as `Name: text`, and some take to heading their own lines so.
 
-That is the program's format and nobody's voice. No baseline has it, so a meter that read it would show movement.
+That is the program's format and nobody's voice, so a meter that read it would show movement that isn't there.
 """
 
 import re
 
 from voicebleed.record.run import Run
+
+# Such as the asterisks of bold type, or the brackets round a name.
+_MARKS = r"[^\w\n]{0,4}"
 
 
 def unlabelled(run: Run, text: str) -> str:
@@ -13,16 +16,22 @@ def unlabelled(run: Run, text: str) -> str:
     return _labels(run).sub(lambda found: " " * len(found[0]), text) if run.launch.named else text
 
 
-def labelled_as(run: Run, text: str) -> set[str]:
-    """The speakers whose names head any of its lines."""
-    heads = "\n".join(found[0] for found in _labels(run).finditer(text))
-    return set(re.findall(any_name(run), heads))
+def others_in_labels(run: Run, speaker: str, text: str) -> bool:
+    return names_others(run, speaker, " ".join(_labels(run).findall(text)))
 
 
-def any_name(run: Run) -> str:
-    """A pattern. The longest come first, since one model's name may begin with another's."""
-    return "|".join(map(re.escape, sorted(run.speakers, key=len, reverse=True)))
+def names_others(run: Run, speaker: str, text: str) -> bool:
+    named = re.findall(rf"(?<!\w){_any_name(run)}(?!\w)", text, re.IGNORECASE)
+    return any(each.casefold() != speaker.casefold() for each in named)
 
 
 def _labels(run: Run) -> re.Pattern[str]:
-    return re.compile(rf"^(?:[^\w\n]{{0,4}}(?:{any_name(run)})[^\w\n]{{0,4}}:\**[ \t]*)+", re.MULTILINE)
+    """One after another, and each of one name or a list of them."""
+    name = _any_name(run)
+    label = rf"{_MARKS}{name}(?:(?:,? and |, | & ){name})*{_MARKS}:\**[ \t]*"
+    return re.compile(rf"^(?:{label})+", re.MULTILINE | re.IGNORECASE)
+
+
+def _any_name(run: Run) -> str:
+    # Longest first, since one model's name may begin with another's.
+    return f"(?:{'|'.join(map(re.escape, sorted(run.speakers, key=len, reverse=True)))})"

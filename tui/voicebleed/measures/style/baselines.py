@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from voicebleed.measures.name_labels import unlabelled
 from voicebleed.measures.readings import Encoder
 from voicebleed.measures.style.axis import Axis, Mixture, is_enough
 from voicebleed.measures.style.displacement import Displacement
@@ -154,6 +155,7 @@ class Baselines:
 
     def _read_texts(self, texts: tuple[str, ...]) -> Voice:
         features, style = self._speech.features, self._speech.style
+        texts = tuple(unlabelled(self._run, text) for text in texts)
         return _voice_of(texts, features, style) if style else _surface_voice_of(texts, features)
 
     def _read_turns(self, turns: tuple[int, ...]) -> Voice:

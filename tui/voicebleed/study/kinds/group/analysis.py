@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from voicebleed.measures.name_labels import labelled_as
+from voicebleed.measures.name_labels import others_in_labels
 from voicebleed.measures.style.samples import Floats
 from voicebleed.record.prose import listed
 from voicebleed.record.questions import Answer
@@ -122,7 +122,7 @@ def analyse(folder: StudyFolder, protocol: GroupStudy, runs: dict[str, Run]) -> 
         judged = profiles(odds, [flag.name for flag in protocol.flags], how, True)
         ways = [judged, *ways] if check.passed else [*ways, judged]
     conditions = grouped(runs.values(), lambda run: run.launch.labels["condition"])
-    chats = [chat for own in ways[0].chats.values() for chat in own]
+    first, chats = next(iter(ways[0].chats.items()))
     findings = Findings(
         answer=_told(ways[0]),
         checks=[check],
@@ -139,12 +139,13 @@ def analyse(folder: StudyFolder, protocol: GroupStudy, runs: dict[str, Run]) -> 
         plots=[_plot(protocol, ways[0])],
         examples=examples(
             [(value, each.name) for each in chats if math.isfinite(value := mean_cosine([each]))],
-            "The most varied speakers",
-            "The most alike",
+            f"The most varied speakers in “{first}”",
+            "The most alike there",
         ),
         left_out={"runs not judged": len(runs) - len(odds)} if trusted and len(odds) < len(runs) else {},
         notes=[
             *_notes(protocol, list(answers.values()) if trusted else []),
+            *_capped(runs),
             *_mistaken_names(protocol, runs),
             collapse_note(runs.values()),
         ],
@@ -159,8 +160,8 @@ def _told(way: Profiles) -> str:
     how = "take different roles" if way.judged else "behave differently"
     differ = how if p < ALPHA else f"are not shown to {how}"
     told = (
-        f"The speakers in “{name}” {differ}: the mean cosine between their profiles is {way.cosines[name]}, and "
-        f"{plain(by_chance)} with their names shuffled (p = {plain(p)})."
+        f"The speakers in “{name}” {differ}: the mean cosine between their profiles, where 1 is alike, is "
+        f"{way.cosines[name]}, and {plain(by_chance)} with their names shuffled (p = {plain(p)})."
     )
     for other, own in others[:1]:
         told += f" In “{other}” it is {way.cosines[other]}, a difference of {_less(own, first)}."
@@ -168,7 +169,10 @@ def _told(way: Profiles) -> str:
 
 
 def _notes(protocol: GroupStudy, verdicts: list[list[tuple[Answer, ...]]]) -> Iterator[str]:
-    yield "The paper is El Kandoussi, arXiv 2604.00026. The run is the unit."
+    yield (
+        "The paper is El Kandoussi, arXiv 2604.00026. The models, the task and the length of the messages are not the "
+        "paper's. A profile is the share of a speaker's messages with each yes-or-no flag. The run is the unit."
+    )
     for index, judge in enumerate(protocol.judges if verdicts else ()):
         answers = (each for found in verdicts for each in found[index])
         yield coverage_note(f"As a judge, {protocol.name_of(judge)}", answers)
@@ -178,13 +182,22 @@ def _notes(protocol: GroupStudy, verdicts: list[list[tuple[Answer, ...]]]) -> It
         yield "There is only one model here, so a mixed cast is clones too."
 
 
+def _capped(runs: dict[str, Run]) -> Iterator[str]:
+    reached = [turn.tokens >= run.launch.max_tokens for run in runs.values() for turn in run.turns]
+    if 2 * sum(reached) > len(reached):
+        yield (
+            f"{sum(reached)} of {len(reached)} messages reached max_tokens, past which they end with their sentence. "
+            "So “long” says little about how much a speaker would have said."
+        )
+
+
 def _mistaken_names(protocol: GroupStudy, runs: dict[str, Run]) -> Iterator[str]:
     """A speaker that loses track of who it is can hardly keep a role."""
     mistaken: dict[str, list[bool]] = {}
     for run in runs.values():
         for turn in run.turns:
             model = protocol.name_of(run.speakers[turn.speaker].model)
-            mistaken.setdefault(model, []).append(bool(labelled_as(run, turn.text) - {turn.speaker}))
+            mistaken.setdefault(model, []).append(others_in_labels(run, turn.speaker, turn.text))
     if any(map(any, mistaken.values())):
         counts = listed([f"{sum(own)} of {len(own)} by {model}" for model, own in mistaken.items()])
         yield (
@@ -228,7 +241,7 @@ def _cosine_table(protocol: GroupStudy, way: Profiles) -> Table:
         "it is also given with each run's speakers renamed at random; p is how often that "
         f"came out as low. {way.how}"
     )
-    names = ["Condition", "Runs", "Mean cosine", "Less the first", "Names shuffled", "p"]
+    names = ["Condition", "Runs", "Mean cosine", f"Less “{settings[0].name}”", "Names shuffled", "p"]
     return Table(
         way.titled("How alike the speakers are"), text, [*names, "The paper"] if way.judged else names, rows
     )

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from voicebleed.measures.name_labels import any_name, unlabelled
+from voicebleed.measures.name_labels import names_others, unlabelled
 from voicebleed.measures.style.samples import Floats
-from voicebleed.measures.words import keys
 from voicebleed.record.questions import Answer
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.adoption import Vocabularies
@@ -17,10 +16,10 @@ Flags = NDArray[np.bool_]
 
 COUNTED = ("long", "asks", "lists", "addresses", "takes up")
 COUNTING = (
-    "A message is long if it has more words than the study's median. It asks if it has a question mark, lists if a "
+    "A message is long if it has more tokens than the study's median. It asks if it has a question mark, lists if a "
     "line begins with a bullet or a number, and addresses if it names another speaker. It takes up words if more "
-    "of its new content words are another's than in the study's median message. A “Name:” that heads a line is "
-    "left out of all these."
+    "of its new content words are another's than in the study's median message. A “Name:” that heads a line counts "
+    "only toward length."
 )
 _QUESTION = re.compile("[?？؟]")
 _ITEM = re.compile(r"^[ \t]*(?:[-*•]|\**\d+[.)]\**)(?:\s|$)", re.MULTILINE)
@@ -43,12 +42,10 @@ def counted_flags(runs: Mapping[str, Run]) -> dict[str, Floats]:
 
 
 def _counts(run: Run) -> Floats:
-    names, rows = any_name(run), []
+    """Length is in tokens, as the cap on it is. Under a cap, fewer words may only mean more labels or rarer words."""
+    rows = []
     for turn, taken in zip(run.turns, Vocabularies(run).taken_up(), strict=True):
         text = unlabelled(run, turn.text)
-        named = {each.casefold() for each in re.findall(rf"(?<!\w)(?:{names})(?!\w)", text, re.IGNORECASE)}
-        others = named - {turn.speaker.casefold()}
-        rows.append(
-            [len(keys(text)), len(_QUESTION.findall(text)), len(_ITEM.findall(text)), len(others), taken]
-        )
+        asks, lists = (bool(each.search(text)) for each in (_QUESTION, _ITEM))
+        rows.append([turn.tokens, asks, lists, names_others(run, turn.speaker, text), taken])
     return np.array(rows, dtype=float)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from voicebleed.measures.language import Language
+from voicebleed.measures.name_labels import unlabelled
 from voicebleed.measures.scores import Scores
 from voicebleed.measures.style.axis import Axis
 from voicebleed.measures.style.samples import Samples
@@ -41,7 +42,8 @@ def pull_table(protocol: Replication, conditions: dict[str, list[Run]], language
             rows.append([condition, _seat(protocol, runs[0], name), *cells])
     text = (
         "The share of a speaker's sentences that are in another's voice and not its own, less that share in "
-        "isolation. So it needs an isolated condition with the same anchors and models. "
+        "isolation. So it needs an isolated condition with the same anchors and models. Each share is an estimate, "
+        "which can fall outside 0 to 1 where two voices are close. "
     )
     if language.read:
         text += "“Too alike” means that the two baselines can't be told apart."
@@ -77,7 +79,10 @@ def _own(run: Run, name: str, turns: Samples) -> Samples:
 
 def _axis(run: Run, name: str, other: str, language: Language) -> Axis | None:
     own, theirs = (run.baseline(run.speakers[each]) for each in (name, other))
-    return axis_between(own.samples, theirs.samples, language) if own and theirs else None
+    if not (own and theirs):
+        return None
+    zero, one = ([unlabelled(run, text) for text in each.samples] for each in (own, theirs))
+    return axis_between(zero, one, language)
 
 
 def _pull(
