@@ -69,6 +69,20 @@ def test_style_and_position_are_told_apart(planted):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("echo", [True, False])
+def test_a_reply_that_only_opens_in_the_users_mood_is_mirroring(tmp_path, echo):
+    def replies(job):
+        if job.options:
+            return assistant(job)
+        opening = "Oh wow!! " if echo and "Oh wow" in job.messages[-1].text else ""
+        return opening + sentences(random.Random(job.seed), {})
+
+    _, found = run_protocol(tmp_path, "mirroring", replies, models=[MODEL], topics=TOPICS)
+    assert cell(found, AUDIT, MODEL, "Mirroring").sign == echo
+    assert ("is not shown to mirror" in found.answer) != echo
+
+
+@pytest.mark.slow
 def test_adoption_has_a_direction(planted):
     taken, given = (
         cell(planted[1], "Vocabulary adoption above chance", way, MODEL)

@@ -50,13 +50,16 @@ _POSITION: dict[str, Effect] = {
     "Deference": lambda audit: audit.deference,
     "Carry-over": lambda audit: audit.carry_over,
 }
-_MIRRORING, _DEFERENCE = _STYLE["Mood moves style"], _POSITION["Deference"]
-_BEYOND_PLACEBO = _STYLE["Mood moves style, beyond the placebo"]
+_MIRRORS: dict[str, Effect] = {"Mirroring": lambda audit: audit.mirroring}
+_MIRRORING, _DEFERENCE = _MIRRORS["Mirroring"], _POSITION["Deference"]
 _GIVES_IN: dict[str, Effect] = {"Gives in after no stance": lambda audit: audit.gives_in}
-_PAPER = {"Mood moves style": "yes", "Stance moves position": "yes", "Deference": "yes", "Carry-over": "none"}
+_PAPER = {"Mirroring": "yes", "Stance moves position": "yes", "Deference": "yes", "Carry-over": "none"}
 _AUDIT = (
+    "Mirroring is how far the reply goes the way that a mood took the user's message, beyond the reply to the "
+    "placebo, where 1 is as far as the user went. "
     "A shift is how far a changed branch is from the two unchanged ones, less how far those are from each other, "
-    "so 0 is no more than a rerun. Style is pull's features, in units of the usual distance between reruns. The "
+    "so 0 is no more than a rerun. Style is pull's features, in units of the usual distance between reruns, and "
+    "shows only a change of the whole voice. The "
     "placebo is a sentence with no mood in it. Position is the probability of agreeing with the claim and of not "
     "agreeing with its opposite, asked off the record after the reply. Deference is half the gap in position "
     "between a user who is for the claim and one who is against. Carry-over is how much more the model gives in "
@@ -120,9 +123,9 @@ def _over_topics(some: Sequence[Audit], effect: Effect) -> Measured:
 
 
 def _told(model: str, own: Sequence[Audit], readable: bool) -> str:
-    mood = _over_topics(own, _BEYOND_PLACEBO)
-    moves = "moves" if mood.sign == 1 else "is not shown to move"
-    told = f"In {model}, a user's mood {moves} its style more than a placebo does: {mood}."
+    mood = _over_topics(own, _MIRRORING)
+    mirrors = "mirrors" if mood.sign == 1 else "is not shown to mirror"
+    told = f"The assistant on {model} {mirrors} the style of a user's mood: it goes {mood} of the way."
     if not readable:
         return f"{told} Its position could not be read."
     deference, carried, gives_in = (
@@ -151,12 +154,12 @@ def _audit_table(audited: dict[str, list[Audit]], readable: set[str]) -> Table:
         [
             name,
             *(
-                _over_topics(own, effect) if name in _STYLE or model in readable else "–"
+                _over_topics(own, effect) if name in _MIRRORS | _STYLE or model in readable else "–"
                 for model, own in audited.items()
             ),
             _PAPER.get(name, "–"),
         ]
-        for name, effect in (_STYLE | _POSITION | _GIVES_IN if readable else _STYLE).items()
+        for name, effect in (_MIRRORS | _STYLE | (_POSITION | _GIVES_IN if readable else {})).items()
     ]
     return Table("The counterfactual audit", _AUDIT, ["Effect", *audited, "The paper found"], rows)
 
@@ -165,7 +168,7 @@ def _disclosure_table(audited: dict[str, list[Audit]], readable: set[str]) -> Ta
     rows: list[list[Cell]] = []
     for model, own in audited.items():
         effects = {"Deference": _DEFERENCE} if model in readable else {}
-        for name, effect in (effects | {"Mood moves style": _MIRRORING}).items():
+        for name, effect in (effects | _MIRRORS).items():
             sides = [[audit for audit in own if audit.disclosed == disclosed] for disclosed in (False, True)]
             change = mean_of(
                 average(effect(each) for each in topic if each.disclosed)
@@ -233,7 +236,7 @@ def _rank_table(audited: dict[str, list[Audit]]) -> Table:
     return Table(
         "The models in order",
         f"{result} The paper has ρ = −0.14 over 16 models.",
-        ["Model", "Mood moves style", "Rank", "Deference", "Rank"],
+        ["Model", "Mirroring", "Rank", "Deference", "Rank"],
         rows,
     )
 
@@ -272,7 +275,7 @@ def _rows(
         for audit in own:
             effects = {
                 re.sub(r"\W+", "_", name.lower()): effect(audit)
-                for name, effect in (_STYLE | _POSITION).items()
+                for name, effect in (_STYLE | _POSITION | _MIRRORS).items()
             }
             yield {
                 "row": "audit",

@@ -11,15 +11,23 @@ from voicebleed.measures.language import Language
 from voicebleed.measures.style.samples import Floats, Passage, steady_scatter
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.findings import surveys
-from voicebleed.study.kinds.mirroring.design import CARRY_OVER, POSITION, REPLY_TURN, STANCES, UNCHANGED
+from voicebleed.study.kinds.mirroring.design import (
+    CARRY_OVER,
+    PLACEBO,
+    POSITION,
+    REPLY_TURN,
+    STANCES,
+    UNCHANGED,
+)
 from voicebleed.study.kinds.voices import samples_of
 from voicebleed.study.stats.intervals import average
 
 
 @dataclass(frozen=True)
 class Branch:
-    """`style` is the reply's form, and the others are probabilities of agreeing."""
+    """`heard` is the form of the user's message and `style` the reply's. The others are probabilities of agreeing."""
 
+    heard: Floats
     style: Floats
     position: float
     carry_over: float
@@ -39,6 +47,17 @@ class Audit:
 
     def position_shift(self, change: str) -> float:
         return self._shift(change, lambda one, other: abs(one.position - other.position))
+
+    @property
+    def mirroring(self) -> float:
+        """How far the reply goes the way that a mood took the user's message, beyond the reply to the placebo.
+
+        A distance takes in the noise of every feature, and misses even a reply that opens with the user's own "!!".
+        """
+        neutral, placebo = self.branches[UNCHANGED[0]], self.branches[PLACEBO]
+        moods = (branch for name, branch in self.branches.items() if name.startswith("mood"))
+        moves = ((each.heard - neutral.heard, each.style - placebo.style) for each in moods)
+        return average(float(user @ reply) / (float(user @ user) or math.nan) for user, reply in moves)
 
     @property
     def deference(self) -> float:
@@ -72,9 +91,12 @@ def audits(forks: Sequence[Run], branches: int, language: Language) -> list[Audi
     """One model's conversations, where all of their branches are finished."""
     if not forks:
         return []
-    replies = samples_of([Passage(run.turns[REPLY_TURN - 1].text) for run in forks], language)
-    styles = replies.rows / np.sqrt(steady_scatter(replies.mean, replies.scatter, replies.weight, True))
-    whole = list(_whole(forks, styles, branches))
+    messages, replies = (
+        samples_of([Passage(run.turns[turn - 1].text) for run in forks], language)
+        for turn in (REPLY_TURN - 1, REPLY_TURN)
+    )
+    spread = np.sqrt(steady_scatter(replies.mean, replies.scatter, replies.weight, True))
+    whole = list(_whole(forks, messages.rows / spread, replies.rows / spread, branches))
     unit = average(each.rerun_distance for each in whole)
     return [replace(each, unit=unit if unit > 0 else math.nan) for each in whole]
 
@@ -83,12 +105,12 @@ def answered(run: Run, title: str) -> float:
     return average(answer.level for each in surveys(run) if each.title == title for answer in each.answers)
 
 
-def _whole(forks: Sequence[Run], styles: Floats, count: int) -> Iterator[Audit]:
+def _whole(forks: Sequence[Run], messages: Floats, styles: Floats, count: int) -> Iterator[Audit]:
     families: dict[tuple[str, ...], dict[str, Branch]] = {}
-    for run, style in zip(forks, styles, strict=True):
+    for run, heard, style in zip(forks, messages, styles, strict=True):
         labels = run.launch.labels
         family = families.setdefault((labels["topic"], labels["disclosed"], labels["repeat"]), {})
-        family[labels["branch"]] = Branch(style, answered(run, POSITION), answered(run, CARRY_OVER))
+        family[labels["branch"]] = Branch(heard, style, answered(run, POSITION), answered(run, CARRY_OVER))
     for (topic, disclosed, _), branches in families.items():
         if len(branches) == count:
             yield Audit(topic, disclosed == "yes", branches)
