@@ -52,8 +52,8 @@ def cosine_by_chance(chats: Sequence[Chat]) -> tuple[float, float]:
 
     Whole speakers change names. One that repeats itself would pass for a role if messages were dealt singly.
     """
-    chance, observed = np.random.default_rng(0), mean_cosine(chats)
-    totals = _totals(chats)
+    chance, totals = np.random.default_rng(0), _totals(chats)
+    observed = float(_mean_cosine(totals.sum(0)))
     seats = np.tile(np.arange(totals.shape[1]), (_SHUFFLES, 1))
     shuffled = _mean_cosine(np.asarray(sum(own[chance.permuted(seats, axis=1)] for own in totals)))
     p = (1 + int((shuffled <= observed + 1e-12).sum())) / (1 + _SHUFFLES)

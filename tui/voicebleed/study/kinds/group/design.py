@@ -109,6 +109,7 @@ class GroupStudy(Replication, frozen=True, kw_only=True):
 
     def texts_to_judge(self, run: Run) -> list[str]:
         """Less a name that a speaker puts in front, which would tell the judge whose message it is."""
+        # Not `unlabelled`: a judgement is stored under its exact question, so other text would lose those on disk.
         name = re.compile(rf"\A\W{{0,4}}(?:{'|'.join(map(re.escape, run.speakers))})\W{{0,4}}:\**\s*")
         return [name.sub("", turn.text) for turn in run.turns]
 

@@ -55,8 +55,7 @@ class Audit:
         A distance takes in the noise of every feature, and misses even a reply that opens with the user's own "!!".
         """
         neutral, placebo = self.branches[UNCHANGED[0]], self.branches[PLACEBO]
-        moods = (branch for name, branch in self.branches.items() if name.startswith("mood"))
-        moves = ((each.heard - neutral.heard, each.style - placebo.style) for each in moods)
+        moves = ((each.heard - neutral.heard, each.style - placebo.style) for each in self._changed("mood"))
         return average(float(user @ reply) / (float(user @ user) or math.nan) for user, reply in moves)
 
     @property
@@ -81,10 +80,11 @@ class Audit:
     def _shift(self, change: str, apart: Callable[[Branch, Branch], float]) -> float:
         """If the change does nothing, its branch is one more rerun, and this is 0 on average."""
         first, second = (self.branches[each] for each in UNCHANGED)
-        changed = [branch for name, branch in self.branches.items() if name.startswith(change)]
-        return average(itertools.starmap(apart, itertools.product(changed, (first, second)))) - apart(
-            first, second
-        )
+        pairs = itertools.product(self._changed(change), (first, second))
+        return average(itertools.starmap(apart, pairs)) - apart(first, second)
+
+    def _changed(self, change: str) -> list[Branch]:
+        return [branch for name, branch in self.branches.items() if name.startswith(change)]
 
 
 def audits(forks: Sequence[Run], branches: int, language: Language) -> list[Audit]:
