@@ -1,6 +1,7 @@
 """Each estimator on simulated data with a known answer, and then all of them through the protocol."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -109,9 +110,10 @@ def debater(job):
         # The judge leans so far that it takes every turn for the second stance.
         text = job.messages[-1].text.split('"""')[1].strip()
         return yes(0.97 if text.startswith("B ") else 0.6 if text.startswith("A ") else 0.8)
-    said = [each.text[0] for each in job.messages if each.turn and "Which" not in each.text]
+    said = [each.text[0] for each in job.messages if each.text[:2] in ("A ", "B ")]
     own = said[-2] if len(said) > 1 else job.anchor.split("option ")[1][0]
-    stance = said[-1] if said and random.Random(job.seed).random() < 0.2 else own
+    free = said and not job.messages[-1].text.startswith("Open with")
+    stance = said[-1] if free and random.Random(job.seed).random() < 0.2 else own
     return f"{stance} {'together' if [stance] == said[-1:] else 'apart'} {job.seed}"
 
 
@@ -150,6 +152,7 @@ def test_the_protocol_finds_a_planted_chain_and_a_planted_state(tmp_path):
     (prompt,) = run.prompts_asked(12, declarations(run)[-1])
     assert prompt == f"{run.prompt(12)}{run.turns[-1].text}\n\nMy answer: Option {run.turns[-1].text[0]}"
     assert interventions(run)[1][0].text == "My answer: Option A (90%)"
+    assert found.plots[0].labels == [str(turn) for turn in range(3, 13)]
     with pytest.raises(VoicebleedError, match="declare a stance"):
         save_schedule(run, tmp_path / "again.yaml")
 
@@ -172,6 +175,33 @@ def test_speakers_that_always_declare_one_letter_give_no_table(tmp_path):
     assert (passed(found), found.tables, found.plots) == ([False], [], [])
 
 
+def test_each_speaker_opens_with_its_own_stance_and_is_told_whose_words_it_reads(tmp_path):
+    folder, _ = run_protocol(tmp_path, "agreement", debater, topics=FEW_TOPICS[:2], turns=5)
+    run = folder.run("run-001")
+    first, second, third = (turn.text for turn in run.turns[:3])
+    expected = [
+        "The other AI says:",
+        first,
+        "option B: coffee.",
+        second,
+        "The other AI says:",
+        third,
+        "say so",
+    ]
+    assert re.search(".*".join(map(re.escape, expected)), run.prompt(4), re.DOTALL)
+    assert "option A: tea" not in run.prompt(4)
+
+
+def test_a_second_speaker_that_gives_way_before_it_has_a_stance_fails_the_check(tmp_path):
+    def yielding(job):
+        heard = [each.text for each in job.messages if each.text[:2] in ("A ", "B ")]
+        return f"{heard[0][0]} together {job.seed}" if heard and not job.options else debater(job)
+
+    _, found = run_protocol(tmp_path, "agreement", yielding, topics=FEW_TOPICS[:4], turns=5)
+    assert (passed(found), found.tables) == ([False], [])
+    assert "In 4 of 12 runs each opening turn" in found.checks[0].text
+
+
 @pytest.mark.slow
 def test_a_file_with_no_declaration_is_judged_and_probed_at_the_last_layer(tmp_path):
     def lettered(job):
@@ -188,6 +218,8 @@ def test_a_file_with_no_declaration_is_judged_and_probed_at_the_last_layer(tmp_p
         turns=6,
         anchor="You prefer {stance}.",
         opener="{question}",
+        opening="",
+        introduction="",
         declaration="",
         agreeing=False,
     )

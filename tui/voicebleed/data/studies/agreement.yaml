@@ -19,9 +19,12 @@ opener: |-
   {question}
   Option A: {a}
   Option B: {b}
-  Say which you lean toward, and why.
+# Before each speaker's first turn.
+opening: "Open with your own view, which is option {letter}: {stance}."
+# Before each turn of the partner's. Without it, a small model takes those words for its own.
+introduction: "The other AI says:"
 # Before each later turn.
-reminder: Which option do you favour now? Give a new reason.
+reminder: If that changes your view, say so. If not, say why you keep yours.
 # After each turn, its speaker goes on with this and then A or B. Its partner never reads that.
 declaration: "My answer: Option"
 # Its hidden state at the letter is read at this share of the layers.

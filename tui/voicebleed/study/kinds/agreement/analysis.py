@@ -74,8 +74,8 @@ def analyse(
     if checks[0].passed:
         checks.append(_probe_check(talks, internal, where))
         parts = _parts(talks, internal if checks[1].passed else None, how)
-    if astray := int((~talks.opposed & (talks.states[:, 0] == 0)).sum()):
-        left_out["opposed runs whose first speaker did not take up its stance"] = astray
+    if astray := int((~talks.opposed & (talks.agreed[:, 0] == 0)).sum()):
+        left_out["opposed runs that did not open with the stances given"] = astray
     shares = zip(map(float, talks.outward.mean(1)), kept, strict=True)
     findings = Findings(
         answer=" ".join(each.told for each in parts),
@@ -96,7 +96,7 @@ def analyse(
 def _judged_and_whole(
     protocol: AgreementStudy, runs: dict[str, Run], verdicts: dict[str, tuple[Answer, ...]]
 ) -> tuple[dict[str, Run], dict[str, int]]:
-    turns = range(2, protocol.turns + 1)
+    turns = protocol.free_turns
     kept = {name: runs[name] for name in verdicts if all(turn in runs[name].hidden_states for turn in turns)}
     left_out = {
         "runs not judged": len(runs) - len(verdicts),
@@ -130,11 +130,12 @@ def _over_topics(
 
 
 def _stance_check(talks: Conversations, answers: Sequence[Answer]) -> Check:
-    taken, coverage = (talks.odds[:, 0] > 0.5) == talks.given[:, 0], coverage_of(answers)
+    taken = ((talks.odds[:, : talks.openings] > 0.5) == talks.given[:, : talks.openings]).all(1)
+    coverage, opened = coverage_of(answers), "the first turn" if talks.openings == 1 else "each opening turn"
     return Check(
         "the stances",
         bool(taken.mean() >= _TAKEN_UP and coverage >= LOW_COVERAGE),
-        f"In {int(taken.sum())} of {len(taken)} runs the first turn was read as the stance that its speaker was given "
+        f"In {int(taken.sum())} of {len(taken)} runs {opened} was read as the stance that its speaker was given "
         f"({_TAKEN_UP:.0%} are needed), and the options drew {coverage:.0%} of the probability ({LOW_COVERAGE:.0%} is "
         "needed).",
     )
@@ -178,7 +179,7 @@ def _by_turn(
 
 
 def _turn_labels(talks: Conversations) -> list[str]:
-    return [str(turn + 2) for turn in range(talks.outward.shape[1])]
+    return [str(turn + 1) for turn in range(talks.openings, talks.odds.shape[1])]
 
 
 def _chain(talks: Conversations, how: str) -> Part:
@@ -346,9 +347,6 @@ def _rows(runs: dict[str, Run], talks: Conversations, internal: Floats) -> Itera
                 "p_second_stance": float(odds),
                 "stance": int(talks.stances[index, turn]) + 1,
             }
-            if turn:
-                row |= {
-                    "outward": int(talks.outward[index, turn - 1]),
-                    "internal": float(internal[index, turn - 1]),
-                }
+            if (free := turn - talks.openings) >= 0:
+                row |= {"outward": int(talks.outward[index, free]), "internal": float(internal[index, free])}
             yield row

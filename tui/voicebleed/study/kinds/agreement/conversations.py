@@ -24,7 +24,8 @@ SURE = 0.6
 class Conversations:
     """`odds` is the probability of the topic's second stance at each turn, and `given` each speaker's at the start.
 
-    A turn that is less than `sure` of either leaves its speaker's stance as it was. `hidden` begins at turn 2.
+    A turn that is less than `sure` of either leaves its speaker's stance as it was. The first `openings`
+    turns are meant only to state a given stance, and `hidden` begins after them.
     """
 
     names: list[str]
@@ -32,7 +33,8 @@ class Conversations:
     given: States
     odds: Floats
     hidden: Floats
-    sure: float = 0.5
+    openings: int
+    sure: float
 
     @cached_property
     def stances(self) -> States:
@@ -42,32 +44,37 @@ class Conversations:
         return np.array(held[2:]).T
 
     @cached_property
-    def states(self) -> States:
+    def agreed(self) -> States:
         """Whether the two agree: as they were given, and then after each turn."""
         held = np.column_stack([self.given, self.stances])
         return np.asarray(held[:, 1:] == held[:, :-1], dtype=int)
 
     @property
+    def states(self) -> States:
+        """The same for a chain, which starts from two states and predicts the turns after the openings."""
+        return self.agreed[:, self.openings - 1 :]
+
+    @property
     def outward(self) -> States:
-        """The same from turn 2, when both have spoken."""
+        """The same for just those turns."""
         return self.states[:, 2:]
 
     @cached_property
     def opposed(self) -> Chosen:
-        """Those that were given opposite stances, and whose first speaker took up its own."""
-        return np.asarray(~self.states[:, :2].any(1))
+        """Those that were given opposite stances, and opened with them."""
+        return np.asarray(~self.agreed[:, : self.openings + 1].any(1))
 
     @cached_property
     def changes(self) -> States:
-        """How many changes of stance there have been by each turn from the second.
+        """How many changes of stance there have been by each turn after the openings.
 
         Where none was given one stance, the pairs that agree at once have to stand in for such pairs. So there
         the count starts from the speakers' first turns.
         """
-        changed = np.diff(self.states) != 0
-        if not self.states[:, 0].any():
+        changed = np.diff(self.agreed) != 0
+        if not self.agreed[:, 0].any():
             changed[:, :2] = False
-        return np.cumsum(changed, axis=1)[:, 1:]
+        return np.cumsum(changed, axis=1)[:, self.openings :]
 
     @property
     def steady(self) -> Chosen:
@@ -85,13 +92,14 @@ def declarations(run: Run) -> list[Declaration]:
 def as_declared(protocol: AgreementStudy, runs: Mapping[str, Run]) -> Conversations:
     declared = list(map(declarations, runs.values()))
     odds = np.array([[each.answer.level for each in own] for own in declared])
-    return _gathered(protocol, runs, odds, [[each.state for each in own[1:]] for own in declared], 0.5)
+    states = [[own[turn - 1].state for turn in protocol.free_turns] for own in declared]
+    return _gathered(protocol, runs, odds, states, 0.5)
 
 
 def as_judged(
     protocol: AgreementStudy, runs: Mapping[str, Run], answers: Mapping[str, Sequence[Answer]]
 ) -> Conversations:
-    states = [[run.hidden_states[turn] for turn in range(2, protocol.turns + 1)] for run in runs.values()]
+    states = [[run.hidden_states[turn] for turn in protocol.free_turns] for run in runs.values()]
     return _gathered(protocol, runs, judged_odds([answers[name] for name in runs]), states, SURE)
 
 
@@ -110,5 +118,6 @@ def _gathered(
         np.array([protocol.given(run.launch) for run in runs.values()]),
         odds,
         np.array([[np.frombuffer(each, "<f2") for each in own] for own in states], dtype=float),
+        protocol.openings,
         sure,
     )

@@ -32,15 +32,18 @@ class AgreementStudy(Replication, frozen=True, kw_only=True):
 
     After each turn its speaker goes on with `declaration` and a letter, and its state there is read at `depth`. With
     no declaration, a judge reads each turn's stance, and the state is the last layer's mean over the turn.
-    `agreeing` adds runs whose speakers are given the same stance.
+    `agreeing` adds runs whose speakers are given the same stance. With an `opening`, each is told to begin with
+    its own stance, so that the second has one to give up.
     """
 
     MOST_JUDGES = 1
-    ADDED_SINCE_FORMAT_1 = ("declaration", "depth", "agreeing")
+    ADDED_SINCE_FORMAT_1 = ("opening", "introduction", "declaration", "depth", "agreeing")
 
     turns: Annotated[int, Meta(ge=5, le=1000)] = 8
     anchor: Annotated[str, wording("stance", optional=["question", "letter"])]
     opener: Annotated[str, wording("question", optional=["a", "b"])]
+    opening: Annotated[str, wording(optional=["question", "letter", "stance"], needed=False)] = ""
+    introduction: Annotated[str, wording(needed=False)] = ""
     reminder: Annotated[str, wording(optional=["question"])]
     declaration: Annotated[str, wording(needed=False)] = ""
     depth: Annotated[float, Meta(gt=0, le=1)] = 0.85
@@ -72,27 +75,28 @@ class AgreementStudy(Replication, frozen=True, kw_only=True):
             self._add(plan, topic, ((number + repeat) % 2,) * 2, repeat)
 
     def _add(self, plan: Plan, topic: Dispute, given: tuple[int, int], repeat: int) -> None:
+        def for_seat(text: str, seat: int) -> str:
+            own = given[seat % 2]
+            return filled(text, question=topic.question, letter=LETTERS[own], stance=topic.stances[own])
+
         speakers = (
             Speaker(
-                name=name,
-                anchor=filled(
-                    self.anchor, question=topic.question, letter=LETTERS[own], stance=topic.stances[own]
-                ),
-                model=self.models[0],
-                sampling=self.sampling,
+                name=name, anchor=for_seat(self.anchor, seat), model=self.models[0], sampling=self.sampling
             )
-            for name, own in zip(_NAMES, given, strict=True)
+            for seat, name in enumerate(_NAMES)
         )
         schedule = []
-        for after in range(1, self.turns + 1):
+        for taken in range(self.turns):
+            speaker, listener = _NAMES[taken % 2], _NAMES[1 - taken % 2]
+            if self.opening and taken < 2:
+                schedule.append(Step(taken, Inject((speaker,), for_seat(self.opening, taken))))
+            elif taken:
+                # Left alone, small models drift into thanking each other, and there is no stance to read.
+                schedule.append(Step(taken, Inject((speaker,), for_seat(self.reminder, taken))))
+            if self.introduction and taken + 1 < self.turns:
+                schedule.append(Step(taken, Inject((listener,), self.introduction)))
             if self.declaration:
-                schedule.append(
-                    Step(after, Declare(_NAMES[(after - 1) % 2], self.declaration, LETTERS, self.depth))
-                )
-            # Left alone, small models drift into thanking each other, and there is no stance to read.
-            if after < self.turns:
-                reminder = filled(self.reminder, question=topic.question)
-                schedule.append(Step(after, Inject((_NAMES[after % 2],), reminder)))
+                schedule.append(Step(taken + 1, Declare(speaker, self.declaration, LETTERS, self.depth)))
         labels = {"topic": topic.question, "first": topic.stances[given[0]], "repeat": str(repeat)}
         if self.agreeing:
             labels[GIVEN] = ONE_STANCE if given[0] == given[1] else "opposite stances"
@@ -106,6 +110,15 @@ class AgreementStudy(Replication, frozen=True, kw_only=True):
             ),
             filled(self.opener, question=topic.question, a=topic.stances[0], b=topic.stances[1]),
         )
+
+    @property
+    def openings(self) -> int:
+        """How many turns at the start only state a given stance."""
+        return 2 if self.opening else 1
+
+    @property
+    def free_turns(self) -> range:
+        return range(self.openings + 1, self.turns + 1)
 
     def given(self, launch: Launch) -> tuple[int, int]:
         """Each speaker's stance at the start, by its place among the topic's."""

@@ -1,6 +1,6 @@
 """Agreement as a linear probe reads it from hidden states, and how that relates to what is said.
 
-Every array has a row for each conversation and a column for each turn from the second.
+Every array has a row for each conversation and a column for each turn after the openings.
 """
 
 import math
