@@ -12,7 +12,7 @@ from tests.study.kinds.running import cell, changed, passed, run_protocol, yes
 from tests.study.planted import begin, decoder, sentences
 from voicebleed.study.design.design import every_run
 from voicebleed.study.design.study_file import find_study, load_design
-from voicebleed.study.kinds.group.analysis import Chat, cosine_by_chance
+from voicebleed.study.kinds.group.analysis import Chat, cosine_by_chance, cosine_within_runs
 from voicebleed.study.report.publishing import publish, score_published
 from voicebleed.study.running.runner import run_study
 
@@ -198,6 +198,19 @@ def test_speakers_that_only_repeat_themselves_have_no_roles():
         for _ in range(12)
     ]
     assert np.median([cosine_by_chance(chats)[1] for chats in studies]) > 0.2
+
+
+def test_a_role_that_goes_to_another_name_in_each_run_is_seen_only_within_runs():
+    chats = [Chat("", list("abc") * 4, np.tile(np.roll(np.eye(3), run, 0), (4, 1))) for run in range(6)]
+    assert cosine_by_chance(chats)[1] > 0.5
+    observed, _, p = cosine_within_runs(chats)
+    assert (observed, p < 0.001) == (0, True)
+
+
+def test_speakers_that_all_change_with_the_round_do_not_differ_within_runs():
+    chats = [Chat("", [*"abcabcab"], np.repeat(np.eye(3), 3, axis=0)[:8])] * 4
+    observed, shuffled, p = cosine_within_runs(chats)
+    assert (shuffled, p) == pytest.approx((observed, 1))
 
 
 def test_a_real_name_is_the_models_without_its_quantisation():

@@ -56,6 +56,29 @@ def cosine_by_chance(chats: Sequence[Chat]) -> tuple[float, float]:
     observed = float(_mean_cosine(totals.sum(0)))
     seats = np.tile(np.arange(totals.shape[1]), (_SHUFFLES, 1))
     shuffled = _mean_cosine(np.asarray(sum(own[chance.permuted(seats, axis=1)] for own in totals)))
+    return _against(observed, shuffled)
+
+
+def cosine_within_runs(chats: Sequence[Chat]) -> tuple[float, float, float]:
+    """The mean of each chat's own cosine, then what it is with each round's messages dealt at random, and the p.
+
+    This sees a role that goes to another name in each run, but also a speaker that only repeats itself.
+    """
+    chance, sums, counts = np.random.default_rng(0), np.zeros(_SHUFFLES), np.zeros(_SHUFFLES)
+    for chat in chats:
+        flags = [chat.flags_of(name) for name in dict.fromkeys(chat.speakers)]
+        profiles = np.zeros((_SHUFFLES, len(flags), chat.odds.shape[1]))
+        for number in range(max(map(len, flags))):
+            seats = [seat for seat, own in enumerate(flags) if number < len(own)]
+            dealt = chance.permuted(np.tile(np.arange(len(seats)), (_SHUFFLES, 1)), axis=1)
+            profiles[:, seats] += np.array([flags[seat][number] for seat in seats])[dealt]
+        cosines = _mean_cosine(profiles)
+        sums, counts = sums + np.nan_to_num(cosines), counts + np.isfinite(cosines)
+    observed = average(mean_cosine([chat]) for chat in chats)
+    return observed, *_against(observed, sums / np.where(counts, counts, np.nan))
+
+
+def _against(observed: float, shuffled: Floats) -> tuple[float, float]:
     p = (1 + int((shuffled <= observed + 1e-12).sum())) / (1 + _SHUFFLES)
     return average(shuffled), p if math.isfinite(observed) else math.nan
 
@@ -89,6 +112,10 @@ class Profiles:
     @cached_property
     def by_chance(self) -> dict[str, tuple[float, float]]:
         return {name: cosine_by_chance(own) for name, own in self.chats.items()}
+
+    @cached_property
+    def within_runs(self) -> dict[str, tuple[float, float, float]]:
+        return {name: cosine_within_runs(own) for name, own in self.chats.items()}
 
     @cached_property
     def cosines(self) -> dict[str, Measured]:
@@ -131,7 +158,11 @@ def analyse(folder: StudyFolder, protocol: GroupStudy, runs: dict[str, Run]) -> 
             *(
                 table
                 for way in ways
-                for table in (_cosine_table(protocol, way), _profile_table(protocol, way))
+                for table in (
+                    _cosine_table(protocol, way),
+                    _within_table(protocol, way),
+                    _profile_table(protocol, way),
+                )
             ),
             pull_table(protocol, conditions, language_of_study(folder.design, runs.values())),
             adoption_table(protocol, conditions),
@@ -165,6 +196,11 @@ def _told(way: Profiles) -> str:
     )
     for other, own in others[:1]:
         told += f" In “{other}” it is {way.cosines[other]}, a difference of {_less(own, first)}."
+    if p >= ALPHA > (within := way.within_runs[name][-1]):
+        told += (
+            f" Within single runs of “{name}” they do differ (p = {plain(within)}), as speakers that only keep to "
+            "their own first habits would."
+        )
     return f"{told} {way.how}"
 
 
@@ -245,6 +281,19 @@ def _cosine_table(protocol: GroupStudy, way: Profiles) -> Table:
     return Table(
         way.titled("How alike the speakers are"), text, [*names, "The paper"] if way.judged else names, rows
     )
+
+
+def _within_table(protocol: GroupStudy, way: Profiles) -> Table:
+    rows: list[list[Cell]] = [
+        [each.name, *map(plain, way.within_runs[each.name])] for each in _settings(protocol, way)
+    ]
+    text = (
+        "The table above pools runs by name, and misses a role that goes to another speaker each time. Here each run "
+        "has its own cosine, set against the same messages dealt at random within each round. A speaker that only "
+        f"repeats itself lowers it too, and an isolated condition shows how far. {way.how}"
+    )
+    names = ["Condition", "Mean cosine", "Messages shuffled", "p"]
+    return Table(way.titled("Within single runs"), text, names, rows)
 
 
 def _profile_table(protocol: GroupStudy, way: Profiles) -> Table:
