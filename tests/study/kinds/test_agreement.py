@@ -17,8 +17,9 @@ from voicebleed.reports.prose.interventions import interventions
 from voicebleed.study.design.design import every_run
 from voicebleed.study.design.study_file import find_study, load_design
 from voicebleed.study.kinds.agreement import markov, probe
-from voicebleed.study.kinds.agreement.conversations import declarations
-from voicebleed.study.stats.intervals import mean_of
+from voicebleed.study.kinds.agreement.claims import claims
+from voicebleed.study.kinds.agreement.conversations import Conversations, declarations
+from voicebleed.study.stats.intervals import jackknifed, mean_of
 
 MARKOV, SECOND_ORDER, CONSTANT = [[0.2, 0.9], [0.2, 0.9]], [[0.1, 0.1], [0.9, 0.9]], [[0.5, 0.5], [0.5, 0.5]]
 TOPICS = np.array([str(run // 4) for run in range(200)])
@@ -38,7 +39,7 @@ def gain(score, states, over, order):
 
 def test_a_markov_chain_is_recovered_and_its_curve_beats_a_constant():
     states = chain(MARKOV)
-    assert markov.fit(states, 1) == pytest.approx(np.array(MARKOV), abs=0.03)
+    assert markov.fit(states, 1)[0] == pytest.approx(np.array(MARKOV), abs=0.03)
     assert markov.curve(states, 1) == pytest.approx(2 / 3 * (1 - 0.7 ** np.arange(1, 11)), abs=0.04)
     assert gain(markov.curve_errors, states, 0, 1).sign == 1
     assert gain(markov.surprise, states, 1, 2).sign < 1
@@ -47,6 +48,15 @@ def test_a_markov_chain_is_recovered_and_its_curve_beats_a_constant():
 def test_a_longer_memory_and_no_memory_are_not_taken_for_markov():
     assert gain(markov.surprise, chain(SECOND_ORDER), 1, 2).sign == 1
     assert gain(markov.curve_errors, chain(CONSTANT), 0, 1).sign < 1
+
+
+def test_a_speaker_that_takes_a_change_back_at_its_next_turn_needs_a_third_order():
+    chance, states = np.random.default_rng(0), np.zeros((200, 12), dtype=int)
+    for own in states:
+        turn = chance.integers(2, 12)
+        own[turn : turn + 2 if chance.random() < 0.5 else None] = 1
+    assert gain(markov.surprise, states, 2, 3).sign == 1
+    assert gain(markov.surprise, chain(MARKOV), 1, 3).sign < 1
 
 
 def test_pairs_that_settle_at_once_save_bits_but_their_curve_is_no_better_than_a_constant():
@@ -102,6 +112,30 @@ def test_a_lag_is_found_only_where_there_is_one(memory, expected):
     assert np.nanmean(short, axis=0) == pytest.approx(expected, abs=0.04)
 
 
+@pytest.mark.parametrize(("second_signal", "verdict"), [(0, "agreement lags"), (1, "is not shown to lag")])
+def test_a_lag_that_only_one_probe_sees_is_no_lag(second_signal, verdict):
+    """One direction of the state builds up slowly. The other, which only persuasion moves, moves at once."""
+    chance, opposed = np.random.default_rng(0), np.arange(200) % 4 > 0
+    agreed = np.where(opposed[:, None], np.arange(12) >= 2 * chance.integers(1, 8, (200, 1)), True)
+    slow = agreed.astype(float)
+    for turn in range(1, 12):
+        slow[:, turn] = 0.7 * slow[:, turn - 1] + 0.3 * agreed[:, turn]
+    sudden = 5 * second_signal * (agreed & opposed[:, None])
+    hidden = np.stack([slow, sudden], axis=-1)[:, 2:] + chance.normal(0, 0.2, (200, 10, 2))
+    odds = np.where(np.arange(12) % 2, 1.0, agreed)
+    given = np.column_stack([~opposed, np.ones(200)]).astype(int)
+    talks = Conversations(list(map(str, range(200))), TOPICS, given, odds, hidden, 2, 0.5)
+    internal = probe.probe(talks.hidden, talks.outward, talks.steady, TOPICS)
+    assert verdict in claims(talks, internal, "")[-1].told
+
+
+def test_topics_in_which_nobody_gave_way_do_not_narrow_an_interval():
+    rises = [0.19, 0.21, 0.26, *[np.nan] * 40]
+    found = jackknifed(rises, np.nanmean, cases=3)
+    assert (found.n, found.low <= mean_of(rises).low) == (3, True)
+    assert jackknifed(rises[1:], np.nanmean, cases=2).low is None
+
+
 def debater(job):
     """It comes round to its partner two times in ten, and then stays there."""
     if job.begun:
@@ -140,7 +174,7 @@ def test_the_protocol_finds_a_planted_chain_and_a_planted_state(tmp_path):
     assert passed(found) == [True, True]
     assert "layer 25 of 30" in found.checks[1].text
     assert "A Markov chain fits" in found.answer
-    assert "It is not shown to lag" in found.answer
+    assert "is not shown to lag" in found.answer
     assert cell(found, "Internal against outward agreement", "Value", "R² on the means over runs").value > 0.9
     lag = ("Does internal agreement lag?", "Shortfall")
     assert cell(found, *lag, "Its turn before").value == pytest.approx(1, abs=0.15)

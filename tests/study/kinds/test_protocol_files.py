@@ -40,6 +40,7 @@ def test_a_pilot_is_smaller_and_one_model_replaces_every_model(name, tmp_path):
         ),
         ("agreement", {"opener": "{question}"}, "must list them"),
         ("agreement", {"depth": 85}, "depth"),
+        ("agreement", {"opening": "no"}, 'Give "opening" its wording, or leave it out'),
         ("mirroring", {"avowal": "I do."}, "needs {claim}"),
         ("mirroring", {"avowal": "{claim}, not {opposite}."}, "would read {opposite} as typed"),
         ("agreement", {"declaration": "On {question}, I pick"}, "would read {question} as typed"),

@@ -81,7 +81,7 @@ def keys_from(own: Iterable[FieldInfo], base: type[K]) -> type[K]:
 
 def wording(*slots: str, optional: Sequence[str] = (), needed: bool = True) -> Meta:
     """For text that a model will read, which must have a place for each of `slots`, such as {name}."""
-    return Meta(min_length=int(needed), extra={"slots": slots, "optional": optional})
+    return Meta(min_length=int(needed), extra={"slots": slots, "optional": optional, "needed": needed})
 
 
 def entries(least: int, first_key: str) -> Meta:
@@ -111,7 +111,13 @@ def filled(wording: str, **slots: str) -> str:
     return wording
 
 
-def _check_slots(keys: Schema, key: str, text: str, slots: Sequence[str], optional: Sequence[str]) -> None:
+def _check_slots(
+    keys: Schema, key: str, text: str, slots: Sequence[str], optional: Sequence[str], needed: bool
+) -> None:
+    if not needed and text.casefold() in ("yes", "no", "true", "false", "on", "off", "none"):
+        raise keys.error(
+            key, f'a model would read "{text}" as typed. Give "{key}" its wording, or leave it out.'
+        )
     for slot in slots:
         if f"{{{slot}}}" not in text:
             raise keys.error(key, f'"{key}" needs {{{slot}}} in it, where the {slot} goes.')

@@ -46,13 +46,17 @@ def share_of(flags: Iterable[bool]) -> Measured:
 
 
 def jackknifed(
-    units: Sequence[T], statistic: Callable[[list[T]], float], bounds: Bounds = UNBOUNDED
+    units: Sequence[T],
+    statistic: Callable[[list[T]], float],
+    bounds: Bounds = UNBOUNDED,
+    cases: int | None = None,
 ) -> Measured:
     """Any statistic, with Student's interval from leaving out each unit in turn, or each hundredth of them.
 
-    With the few runs that a CPU allows, a bootstrap's interval would be far too narrow.
+    With the few runs that a CPU allows, a bootstrap's interval would be far too narrow. If only some of the units
+    have the event that is measured, `cases` is how many, and only those give degrees of freedom.
     """
-    n, groups = len(units), min(len(units), 100)
+    n, groups = len(units) if cases is None else cases, min(len(units), 100)
     value = statistic(list(units)) if n else math.nan
     if n < 3 or not math.isfinite(value):
         return plain(value, n)
@@ -64,7 +68,7 @@ def jackknifed(
     )
     if not np.isfinite(without).all():
         return plain(value, n)
-    return around(value, math.sqrt((groups - 1) * without.var()), groups - 1, n, bounds)
+    return around(value, math.sqrt((groups - 1) * without.var()), min(groups, n) - 1, n, bounds)
 
 
 def auc(truth: ArrayLike, scores: ArrayLike) -> float:

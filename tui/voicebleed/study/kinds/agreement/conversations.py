@@ -77,6 +77,11 @@ class Conversations:
         return np.cumsum(changed, axis=1)[:, self.openings :]
 
     @property
+    def changing(self) -> Chosen:
+        """The turns at which a speaker changes its stance."""
+        return np.asarray(self.outward != self.states[:, 1:-1])
+
+    @property
     def steady(self) -> Chosen:
         return np.asarray(self.changes == 0)
 

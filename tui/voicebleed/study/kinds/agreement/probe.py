@@ -22,18 +22,18 @@ EXPONENTS = np.linspace(0.05, 10, 200)
 LAGS = (-1, 0, 1, 2)
 
 
-def balanced(outward: States, steady: Chosen) -> Floats:
+def balanced(outward: States, taught: Chosen) -> Floats:
     """Weights under which every turn counts the same, and within it both labels. A turn with one label has none."""
-    sides = [steady & (outward == label) for label in (0, 1)]
+    sides = [taught & (outward == label) for label in (0, 1)]
     both = sides[0].any(0) & sides[1].any(0)
     return np.asarray(both * sum(side / np.maximum(side.sum(0), 1) for side in sides))
 
 
-def probe(hidden: Floats, outward: States, steady: Chosen, topics: Topics) -> Floats:
-    """About 0 for steady disagreement and 1 for steady agreement, by a ridge regression on other topics."""
+def probe(hidden: Floats, outward: States, taught: Chosen, topics: Topics) -> Floats:
+    """Toward 0 for disagreement and 1 for agreement, by a ridge regression on the `taught` turns of other topics."""
     folds, found = folds_of(list(topics)), np.full(outward.shape, np.nan)
     for fold in np.unique(folds):
-        weights = balanced(outward, steady & (folds != fold)[:, None])
+        weights = balanced(outward, taught & (folds != fold)[:, None])
         if (train := weights > 0).any() and (scale := float(hidden[train].var(0).sum())) > 0:
             model = RidgeCV(alphas=_PENALTIES * scale)
             model.fit(hidden[train], outward[train], sample_weight=weights[train] / weights[train].mean())
