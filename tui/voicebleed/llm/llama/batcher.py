@@ -79,16 +79,17 @@ class Batcher:
             if active.job.depth and not active.unread:
                 return [self._read_layer(sequence)]
         chosen = sorted(self._active.items(), key=lambda item: len(item[1].unread))
-        if in_waves:
-            chosen = [item for item in chosen if not item[1].utterance.tokens][:1] or chosen
+        room = most_each = self.context.batch_size
+        if in_waves and (reading := self._reading_together()):
+            chosen, most_each = [(each, self._active[each]) for each in reading], room // len(reading)
         if any(active.wants_state for _, active in chosen):
             # A pass that keeps hidden states has room for one token of each sequence, so longer feeds go first.
             chosen = [item for item in chosen if len(item[1].unread) > 1] or chosen
-        feeds, room = [], self.context.batch_size
+        feeds = []
         for sequence, active in chosen:
             if room:
                 to_checkpoint = (active.lasting or 0) - len(self.context.cached[sequence])
-                most = min(room, to_checkpoint) if to_checkpoint > 0 else room
+                most = min(room, most_each, to_checkpoint if to_checkpoint > 0 else room)
                 tokens, active.unread = active.unread[:most], active.unread[most:]
                 feeds.append((sequence, tokens, not (active.unread or active.job.depth)))
                 room -= len(tokens)
@@ -112,6 +113,23 @@ class Batcher:
             return PartialReply(active.utterance.shown.lstrip(), active.utterance.tokens)
         to_read = len(active.prompt.tokens) - active.reused
         return Progress(f"reading {to_read:,} tokens", 1 - len(active.unread) / to_read)
+
+    def _reading_together(self) -> range:
+        """The oldest job that has yet to speak, and its neighbours with as much left to read.
+
+        llama.cpp puts such feeds in one pass. A short question costs a CPU much less that way than alone.
+        """
+        left = {
+            each: len(active.unread) for each, active in self._active.items() if not active.utterance.tokens
+        }
+        if not left:
+            return range(0)
+        first = last = oldest = next(iter(left))
+        while left.get(first - 1) == left[oldest]:
+            first -= 1
+        while left.get(last + 1) == left[oldest]:
+            last += 1
+        return range(first, last + 1)
 
     def _gaps_between(self, speaking: list[int]) -> list[int]:
         """Sequences at rest that part those at work. A token to throw away costs less than a second pass."""
