@@ -94,6 +94,14 @@ def test_the_estimate_is_near_the_time_that_the_study_then_takes(model, study, t
     assert expected == pytest.approx(model.now - trial, rel=0.2)
 
 
+def test_a_questionnaire_that_every_repeat_begins_with_is_counted_once(model, tmp_path):
+    def seconds(repeats):
+        return estimate(changed(tmp_path, "personality", repeats=repeats), width=4)
+
+    # A repeat's writers answer only after their stories, and the questionnaires are most of the work.
+    assert seconds(2) - seconds(1) == pytest.approx(0.6 * seconds(1), rel=0.1)
+
+
 def test_a_studys_own_turns_replace_the_trial_as_it_runs_and_for_the_next_command(
     model, study, tmp_path, capsys
 ):

@@ -66,8 +66,10 @@ def _every_turn(run: Planned) -> Iterator[tuple[str, int]]:
     speakers = {each.name: each for each in launch.speakers}
     order, turn, last = launch.order or tuple(speakers), turn_tokens(launch.max_tokens), launch.turns or 0
     asked, spoken = Counter[int](), Counter[str]()
+    # Before the first turn, repeats ask the very same questions, and a batch answers each only once.
+    is_repeat = launch.labels.get("repeat", "1") != "1"
     for step in launch.schedule:
-        if isinstance(step.command, AskSurvey):
+        if isinstance(step.command, AskSurvey) and (step.after or not is_repeat):
             asked[min(step.after + 1, last)] += len(step.command.questions) * _QUESTION_TOKENS
         elif isinstance(step.command, Declare):
             asked[step.after] += _DECLARATION_TOKENS
