@@ -1,5 +1,6 @@
 """Each estimator on simulated data with a known answer, and then all of them through the protocol."""
 
+import dataclasses
 import random
 import re
 
@@ -134,6 +135,17 @@ def test_topics_in_which_nobody_gave_way_do_not_narrow_an_interval():
     found = jackknifed(rises, np.nanmean, cases=3)
     assert (found.n, found.low <= mean_of(rises).low) == (3, True)
     assert jackknifed(rises[1:], np.nanmean, cases=2).low is None
+
+
+def test_close_calls_and_a_lean_to_one_stance_are_told():
+    odds = np.tile([0.0, 1.0], (200, 4))
+    odds[:40, 4::2] = 0.9
+    odds[40:100, 4] = 0.55
+    talks = Conversations([""] * 200, TOPICS, np.tile([0, 1], (200, 1)), odds, np.empty(0), 2, 0.5)
+    close, lean = claims(talks, None, "")[0].notes
+    assert "changed stance 160 times" in close and "that is 40 times, a share of 0.20" in close
+    assert "Of the 40 opposed pairs that ended in agreement, 40 settled on the topic's second" in lean
+    assert claims(dataclasses.replace(talks, sure=0.6), None, "")[0].notes == [lean]
 
 
 def debater(job):

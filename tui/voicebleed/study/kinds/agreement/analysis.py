@@ -82,6 +82,7 @@ def analyse(
             _PAPER,
             *_split_note(talks),
             *_judge_notes(protocol, talks, verdicts),
+            *(note for each in parts for note in each.notes),
             collapse_note(kept.values()),
         ],
     )
@@ -101,9 +102,9 @@ def _judged_and_whole(
 
 
 def _split_note(talks: Conversations) -> Iterator[str]:
-    if (split := ~talks.steady[talks.agreed[:, 0] == 1, -1]).any():
+    if (split := ~talks.steady[talks.agreed[:, : talks.openings + 1].all(1), -1]).any():
         yield (
-            f"{int(split.sum())} of the {len(split)} pairs that were given one stance split at some turn. "
+            f"{int(split.sum())} of the {len(split)} pairs that were given one stance, and opened with it, split later. "
             "So not every change of stance is persuasion."
         )
 

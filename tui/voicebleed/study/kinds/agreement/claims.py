@@ -2,14 +2,15 @@
 
 import math
 import operator
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from voicebleed.measures.style.samples import Floats
 from voicebleed.study.kinds.agreement import markov, probe
 from voicebleed.study.kinds.agreement.conversations import (
+    SURE,
     Chosen,
     Conversations,
     Topics,
@@ -26,6 +27,7 @@ class Part:
     told: str
     tables: list[Table] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def claims(talks: Conversations, internal: Floats | None, how: str) -> list[Part]:
@@ -80,7 +82,7 @@ def _chain(talks: Conversations, how: str) -> Part:
         f"on new topics its curve saves {gain} percent of a constant's squared error."
     )
     if any(mean_of(bits[1] - longer).sign == 1 for longer in bits[2:]):
-        told += " A longer memory predicts the next turn better, so agreement does not depend on the last turn alone."
+        told += " A longer memory predicts the next turn better, which may only reflect that the speakers take turns."
     plot = Plot(
         name="agreement",
         title="Agreement by turn",
@@ -102,7 +104,32 @@ def _chain(talks: Conversations, how: str) -> Part:
         "Bits a turn",
         "More bits than the chain",
     ]
-    return Part(told, [Table("Is agreement Markov?", text, names, rows)], [plot])
+    table = Table("Is agreement Markov?", text, names, rows)
+    return Part(told, [table], [plot], [*_close_calls(talks), *_lean(talks)])
+
+
+def _close_calls(talks: Conversations) -> Iterator[str]:
+    """A letter that wavers about even odds makes changes of stance that the words may not have."""
+    firm = replace(talks, sure=SURE)
+    if (firm.stances == talks.stances)[talks.opposed].all():
+        return
+    states, topics = firm.states[talks.opposed], talks.topics[talks.opposed]
+    gain = _saved(*(markov.curve_errors(states, topics, order) for order in (0, 1)))
+    share = _by_turn(firm, firm.outward.astype(float), talks.opposed[:, None], SHARE)[-1]
+    yield (
+        f"The pairs that began opposed changed stance {int(talks.changing[talks.opposed].sum())} times. If a letter "
+        f"under a probability of {SURE} leaves a stance as it was, that is {int(firm.changing[talks.opposed].sum())} "
+        f"times, a share of {share} agree at the last turn, and the chain's curve saves {gain} percent."
+    )
+
+
+def _lean(talks: Conversations) -> Iterator[str]:
+    if len(settled := talks.stances[talks.opposed & (talks.outward[:, -1] == 1), -1]):
+        yield (
+            f"Of the {len(settled)} opposed pairs that ended in agreement, {int(settled.sum())} settled on the topic's "
+            "second stance. Stances are always listed in one order, so a lean to a place can't be told from a liking "
+            "for what is in it."
+        )
 
 
 def _law(talks: Conversations, internal: Floats, how: str) -> Part:
