@@ -104,8 +104,8 @@ def _judged_and_whole(
 def _split_note(talks: Conversations) -> Iterator[str]:
     if (split := ~talks.steady[talks.agreed[:, : talks.openings + 1].all(1), -1]).any():
         yield (
-            f"{int(split.sum())} of the {len(split)} pairs that were given one stance, and opened with it, split later. "
-            "So not every change of stance is persuasion."
+            f"{int(split.sum())} of the {len(split)} pairs that were given one stance, and opened with it, "
+            "split later. So not every change of stance is persuasion."
         )
 
 
