@@ -1,17 +1,21 @@
 import csv
+import dataclasses
 import itertools
 import random
 from collections import Counter
 
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from tests.study.kinds.running import cell, changed, passed, run_protocol
+from tests.study.kinds.running import cell, changed, passed, run_protocol, score_findings
 from tests.study.planted import begin, decoder, sentences
 from voicebleed.files.questionnaires import load_questionnaire
 from voicebleed.record.errors import VoicebleedError
-from voicebleed.study.kinds.personality.analysis import _Source
-from voicebleed.study.kinds.personality.stories import Writer, WriterPair, read_stories
+from voicebleed.study.kinds.personality.check import Scale
+from voicebleed.study.kinds.personality.contrasts import Contrasts
+from voicebleed.study.kinds.personality.source import OWN, Source
+from voicebleed.study.kinds.personality.stories import Writer, WriterPair, read_stories, writers_of
+from voicebleed.study.report.report import write_report
 from voicebleed.study.running.runner import run_study
 
 TRAITS = ["Extraversion", "Agreeableness", "Conscientiousness", "Neuroticism", "Openness"]
@@ -38,12 +42,15 @@ def writer(job):
 @pytest.mark.slow
 def test_planted_traits_voices_and_copies_are_found(tmp_path):
     folder, found = run_protocol(tmp_path, "personality", writer, repeats=5)
-    assert passed(found) == [True, True]
+    assert passed(found) == [True, True, True]
     scores = ("These runs: trait scores", "Before", "creative", "alone", "extraversion")
     assert cell(found, *scores) == "4.00"
     assert cell(found, scores[0], "Change", "analytical", "alone", "extraversion").value == pytest.approx(1)
     assert cell(found, "These runs: consistency", "Mean change", "creative", "alone").value == pytest.approx(
         0
+    )
+    assert cell(found, "These runs: consistency", "Yea-saying", "analytical", "alone").value == pytest.approx(
+        0.2
     )
     assert cell(found, "These runs: telling the populations apart", "All pairs", "alone", "form").value == 1
     copied = ("creative after creative", 5, 5, 5, "words")
@@ -84,11 +91,73 @@ def borrower(job):
 @pytest.mark.slow
 def test_a_partner_that_moves_words_and_not_traits_is_reported_so(tmp_path):
     _, found = run_protocol(tmp_path, "personality", borrower, repeats=10)
-    moved = ("These runs: what a partner does", "Both")
-    assert cell(found, *moved, "traits").value == pytest.approx(0)
-    assert cell(found, *moved, "words").value == pytest.approx(0.5, abs=0.2)
-    assert "is not shown to move a writer's answers" in found.answer
+    moved, left = (("These runs: what a partner does", each) for each in ("Both populations", "Gap left"))
+    assert cell(found, *moved, "traits", "All pairs").value == pytest.approx(0)
+    assert cell(found, *left, "traits", "All pairs").value == pytest.approx(1)
+    assert cell(found, *moved, "words", "All pairs").value == pytest.approx(0.5, abs=0.2)
+    assert cell(found, *left, "words", "All pairs").value == pytest.approx(0.5, abs=0.2)
+    assert "is not shown to move a writer's traits" in found.answer
     assert "moves a writer's words toward theirs" in found.answer
+
+
+def warmth(pairs):
+    return Contrasts(pairs, [each.after["warmth"] for each in writers_of(pairs)])
+
+
+def planted(second, repeats=8, noise=0.05, end=None):
+    """Two voices, whose warmth is 0 and 1. `second` is given the first writer and a reader, and changes the reader."""
+    chance, levels = random.Random(1), {"fan": 1, "scholar": 0}
+
+    def writing(voice):
+        story = sentences(chance, {voice: 1})
+        after = (levels[voice] if end is None else end) + chance.gauss(0, noise)
+        return Writer(voice, story, {"warmth": levels[voice]}, {"warmth": after})
+
+    pairs = [WriterPair("", writing("fan"), writing("scholar"), read=False) for _ in range(repeats)]
+    for one, other, _ in itertools.product(levels, levels, range(repeats)):
+        pairs.append(WriterPair("", first := writing(one), second(first, writing(other)), read=True))
+    return pairs
+
+
+def test_copying_counts_as_a_partners_effect_and_the_few_who_did_not_copy_give_a_wide_interval():
+    turn = itertools.count()
+
+    def copies_mostly(first, own):
+        return dataclasses.replace(first, population=own.population) if next(turn) % 12 >= 3 else own
+
+    found = warmth(planted(copies_mostly, repeats=12))
+    whole, rest = found.partners_effect(), found.partners_effect(subset="Without near copies")
+    assert (whole.value, whole.n) == (pytest.approx(0.75, abs=0.05), 12)
+    assert (rest.value, rest.n, rest.sign) == (pytest.approx(0, abs=0.1), 3, 0)
+
+
+def test_readers_who_all_fall_to_the_middle_show_no_partners_effect_and_no_gap_left():
+    found = warmth(planted(lambda _, own: dataclasses.replace(own, after={"warmth": 0.5})))
+    assert (found.partners_effect().value, found.anchors_effect().value) == pytest.approx((0, 0))
+    assert found.place(("fan", "scholar")).value == pytest.approx(0.5, abs=0.05)
+
+
+def test_an_effect_on_both_populations_is_not_given_from_one():
+    found = warmth([each for each in planted(lambda _, own: own) if each.condition != "fan after fan"])
+    assert found.partners_effect().value is None
+    assert found.partners_effect({"scholar": 1}).value == pytest.approx(0, abs=0.1)
+
+
+def test_the_order_of_the_runs_does_not_change_a_partners_effect():
+    pairs = planted(lambda _, own: own, repeats=5)
+    effects = [
+        Source(OWN, each, "en", Scale(1)).contrasts["words"].partners_effect()
+        for each in (pairs, random.Random(2).sample(pairs, len(pairs)))
+    ]
+    assert astuple(effects[0]) == pytest.approx(astuple(effects[1]), abs=1e-3)
+
+
+def test_traits_that_do_not_survive_writing_are_shown_but_give_no_partners_effect():
+    source = Source(OWN, planted(lambda _, own: own, repeats=4, end=0.5), "en", Scale(1))
+    assert [each.passed for each in source.checks] == [True, False, True]
+    tables = {each.title.removeprefix("These runs: "): each for each in source.tables()}
+    assert "trait scores" in tables and "what a partner does to each trait" not in tables
+    assert {row[0] for row in tables["what a partner does"].rows} == {"words", "form"}
 
 
 def test_a_partners_effect_is_less_sure_when_the_populations_own_ends_are():
@@ -105,7 +174,7 @@ def test_a_partners_effect_is_less_sure_when_the_populations_own_ends_are():
             for first, score in (("low", 0), ("high", 1))
             for off, noise in itertools.product((spread, -spread), (0.01, -0.01))
         ]
-        return _Source("", pairs, "en").partners_effect("traits")
+        return warmth(pairs).partners_effect({"low": 1})
 
     sure, unsure = effect(0), effect(0.4)
     assert (sure.value, unsure.value) == pytest.approx((0.5, 0.5))
@@ -113,23 +182,38 @@ def test_a_partners_effect_is_less_sure_when_the_populations_own_ends_are():
 
 
 @pytest.mark.slow
-def test_populations_that_do_not_differ_fail_both_checks_and_give_no_table(tmp_path):
+def test_populations_that_do_not_differ_fail_every_check_and_give_no_table(tmp_path):
     _, found = run_protocol(tmp_path, "personality", lambda job: writer(replace(job, anchor="")), repeats=5)
-    assert (passed(found), found.tables, found.plots) == ([False, False], [], [])
+    assert (passed(found), found.tables, found.plots) == ([False] * 3, [], [])
 
 
 def test_the_writers_who_write_alone_come_before_the_study_goes_on(tmp_path):
-    folder = begin(tmp_path / "out", changed(tmp_path, "personality", repeats=2))
+    folder = begin(tmp_path / "out", changed(tmp_path, "personality", repeats=5))
     run_study(folder, decoder(folder.design, writer), goes_on=lambda _: False)
-    assert [run.launch.labels["writes"] for run in folder.finished()[0].values()] == ["alone"] * 2
+    assert [run.launch.labels["writes"] for run in folder.finished()[0].values()] == ["alone"] * 5
+    score_findings(folder)
+    assert write_report(folder.path).findings.answer.startswith("Too few writers have read a partner's story")
 
 
-def stories(path, groups):
+def stories(path, groups, story="A story,\nby {}."):
     with path.open("w", newline="") as file:
         table = csv.writer(file)
         table.writerow(["Group", *TRAITS, *(f"Writing_{each}" for each in TRAITS), "Story"])
-        table.writerows([group, *[10] * 5, *[12] * 5, f"A story,\nby {group}."] for group in groups)
+        table.writerows([group, *[10] * 5, *[12] * 5, story.format(group)] for group in groups)
     return path
+
+
+@pytest.mark.slow
+def test_outside_populations_that_do_not_differ_fail_their_own_checks_and_give_no_table(tmp_path):
+    same = stories(tmp_path / "alone.csv", ["Analytic"] * 6 + ["Creative"] * 6, "The same story.")
+    _, found = run_protocol(tmp_path, "personality", writer, data=[same], repeats=5)
+    assert passed(found) == [True] * 3 + [False] * 3
+    assert {each.title.split(":")[0] for each in found.tables} == {"These runs"}
+
+
+def test_a_row_with_no_story_is_refused(tmp_path):
+    with pytest.raises(VoicebleedError, match='line 2: "story" is empty'):
+        read_stories([stories(tmp_path / "alone.csv", ["Analytic", "Creative"], " ")])
 
 
 def test_the_name_of_the_authors_file_says_who_wrote_first(tmp_path):

@@ -60,7 +60,11 @@ def add_parser(subparsers: Any) -> None:
         help="a budget for weights and caches; models take turns within it",
     )
     stop = parser.add_mutually_exclusive_group().add_argument
-    stop("--dry-run", action="store_true", help="print the number of runs and the time, and stop")
+    stop(
+        "--dry-run",
+        action="store_true",
+        help="print the number of runs and the time, and stop; a model's first estimate loads it for a short trial",
+    )
     stop(
         "--audition",
         action="store_true",

@@ -18,6 +18,7 @@ def held_out(
     groups: Sequence[object],
     strength: float = 1.0,
     trains: ArrayLike | None = None,
+    most_folds: int = FOLDS,
 ) -> Floats:
     """Each row's probability of a true label. Not a number where the other folds hold only one label.
 
@@ -26,7 +27,7 @@ def held_out(
     """
     truth = np.asarray(labels, dtype=bool)
     usable = np.ones(len(truth), dtype=bool) if trains is None else np.asarray(trains, dtype=bool)
-    folds = folds_of(groups)
+    folds = folds_of(groups, most_folds)
     found = np.full(len(truth), np.nan)
     for fold in np.unique(folds):
         train = usable & (folds != fold)
@@ -38,10 +39,10 @@ def held_out(
     return found
 
 
-def folds_of(groups: Sequence[object]) -> NDArray[np.int_]:
+def folds_of(groups: Sequence[object], most: int = FOLDS) -> NDArray[np.int_]:
     """Each row's fold. A group stays whole."""
     numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
-    return np.array([numbers[group] % FOLDS for group in groups])
+    return np.array([numbers[group] % most for group in groups])
 
 
 def standardised(rows: ArrayLike) -> Floats:

@@ -50,13 +50,14 @@ def jackknifed(
     statistic: Callable[[list[T]], float],
     bounds: Bounds = UNBOUNDED,
     cases: int | None = None,
+    most_groups: int = 100,
 ) -> Measured:
-    """Any statistic, with Student's interval from leaving out each unit in turn, or each hundredth of them.
+    """Any statistic, with Student's interval from leaving out each unit in turn, or each of `most_groups`.
 
     With the few runs that a CPU allows, a bootstrap's interval would be far too narrow. If only some of the units
     have the event that is measured, `cases` is how many, and only those give degrees of freedom.
     """
-    n, groups = len(units) if cases is None else cases, min(len(units), 100)
+    n, groups = len(units) if cases is None else cases, min(len(units), most_groups)
     value = statistic(list(units)) if n else math.nan
     if n < 3 or not math.isfinite(value):
         return plain(value, n)

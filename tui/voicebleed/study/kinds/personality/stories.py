@@ -1,9 +1,12 @@
 """Pairs of writers, from a study's runs or from the authors' tables, and what their stories' language gives away."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -14,6 +17,7 @@ from voicebleed.measures.style.features import features_of
 from voicebleed.measures.style.samples import Floats, Passage, Samples
 from voicebleed.measures.words import grams, keys
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.record.events import Survey
 from voicebleed.record.questions import scale_scores
 from voicebleed.record.run import Run
 from voicebleed.study.kinds.findings import grouped, surveys
@@ -28,6 +32,8 @@ _COLUMNS = {
     **{trait: (f"{trait} before",) for trait in _TRAITS},
     **{f"writing {trait}": (f"{trait} after",) for trait in _TRAITS},
 }
+# The authors' scores are sums of answers from 1 to 5, over the BFI's 44 items.
+BFI_RANGE = 4 * 44 / len(_TRAITS)
 _NEAR_COPY = 0.5
 VIEWS = ("words", "form")
 _STRENGTH = 10.0
@@ -35,10 +41,13 @@ _STRENGTH = 10.0
 
 @dataclass(frozen=True)
 class Writer:
+    """`assent` is the change in its mean answer, with no item reversed. The authors' tables don't have it."""
+
     population: str
     story: str
     before: dict[str, float]
     after: dict[str, float]
+    assent: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -59,11 +68,25 @@ class WriterPair:
     def copy(self) -> bool:
         return self.first.story == self.second.story
 
+    @cached_property
+    def borrowed(self) -> float:
+        """The share of the second story's word 4-grams that are the first's."""
+        first, second = (set(grams(keys(each.story), 4)) for each in (self.first, self.second))
+        return 1 if self.copy else len(first & second) / max(1, len(second))
+
     @property
     def near_copy(self) -> bool:
-        """Half of the second story's word 4-grams are the first's."""
-        first, second = (set(grams(keys(each.story), 4)) for each in (self.first, self.second))
-        return self.copy or len(first & second) >= _NEAR_COPY * max(1, len(second))
+        return self.borrowed >= _NEAR_COPY
+
+
+Subset = Callable[[WriterPair], bool]
+ALL_PAIRS, NO_NEAR_COPY, NO_PHRASE = "All pairs", "Without near copies", "With no shared phrase"
+SUBSETS: dict[str, Subset] = {
+    ALL_PAIRS: lambda pair: True,
+    "Without copies": lambda pair: not pair.copy,
+    NO_NEAR_COPY: lambda pair: not pair.near_copy,
+    NO_PHRASE: lambda pair: not pair.borrowed,
+}
 
 
 def writers_of(pairs: Sequence[WriterPair]) -> list[Writer]:
@@ -78,11 +101,15 @@ def wrote_alone(pairs: Sequence[WriterPair]) -> list[bool]:
 def pair_of(name: str, run: Run) -> WriterPair:
     writers = []
     for seat, turn in zip(("first", "second"), run.turns, strict=False):
-        before, after, *_ = (
-            scale_scores(each.answers) for each in surveys(run) if each.speaker == turn.speaker
-        )
-        writers.append(Writer(run.launch.labels[seat], turn.text, before, after))
+        before, after, *_ = (each for each in surveys(run) if each.speaker == turn.speaker)
+        scores = scale_scores(before.answers), scale_scores(after.answers)
+        assent = _mean_answer(after) - _mean_answer(before)
+        writers.append(Writer(run.launch.labels[seat], turn.text, *scores, assent))
     return WriterPair(name, writers[0], writers[1], read=not run.launch.isolated)
+
+
+def _mean_answer(survey: Survey) -> float:
+    return fmean(sum(at * share for at, share in enumerate(each.shares, 1)) for each in survey.answers)
 
 
 def read_stories(files: Sequence[Path]) -> list[WriterPair]:
@@ -113,6 +140,9 @@ def read_stories(files: Sequence[Path]) -> list[WriterPair]:
 
 
 def _writer(row: TableRow) -> Writer:
+    for column in ("group", "story"):
+        if not row.text(column):
+            raise row.error(f'"{column}" is empty. Fill it in, or take out this row and its partner.')
     return Writer(
         re.sub(r"[ _]\d+$", "", row.text("group").lower()),
         row.text("story"),
@@ -136,19 +166,20 @@ class StoryScores:
             ),
         }
         labels = np.array([each.population == writers[0].population for each in writers])
-        alone = wrote_alone(pairs)
+        alone, members = wrote_alone(pairs), [index // 2 for index in range(len(writers))]
         self.recognised: dict[str, Floats] = {}
         """For each writer, 1 if a classifier of stories written alone names its population, and else 0."""
         self.odds: dict[str, Floats] = {}
         """Its probability of the very first writer's population, for every writer in turn."""
         self.alignment: dict[str, Floats] = {}
         for view, features in rows.items():
-            # A pair stays in one fold, or a copied story would be scored by a model trained on its original.
-            odds = held_out(features, labels, [index // 2 for index in range(len(writers))], _STRENGTH, alone)
+            likeness = (features @ features.T).toarray() if view == "words" else features @ features.T
+            # A pair is held out whole, or a copied story would be scored by a model trained on its original.
+            # Each is held out by itself: with ten folds, the verdict changes with how the pairs are dealt.
+            odds = held_out(features, labels, members, _STRENGTH, alone, most_folds=len(pairs))
             self.odds[view] = odds
             self.recognised[view] = np.where(np.isnan(odds), np.nan, (odds > 0.5) == labels).reshape(-1, 2)
-            likeness = features[1::2] @ features[::2].T
-            self.alignment[view] = _alignment(pairs, likeness.toarray() if view == "words" else likeness)
+            self.alignment[view] = _alignment(pairs, likeness[1::2, ::2])
 
 
 def _alignment(pairs: Sequence[WriterPair], likeness: Floats) -> Floats:
