@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from voicebleed.record.text import printable
-from voicebleed.reports.figures.style import INK, MUTED, colour, new_figure, series, to_svg
+from voicebleed.reports.figures.style import FAINT, INK, MUTED, colour, new_figure, series, to_svg
 from voicebleed.study.report.results import Drawing, Measured, Plot
 
 DASHES = ("-", "--", "-.", ":")
@@ -70,6 +70,8 @@ def _dots(axes: Any, plot: Plot) -> None:
         heights = np.arange(len(numbers)) + (index - (len(plot.series) - 1) / 2) * 0.7 / len(plot.series)
         axes.hlines(heights, low, high, color=colour(index))
         axes.plot(value, heights, linestyle="", markersize=4.5, label=label(name), **series(index))
+    for row in range(1, len(plot.labels)) if len(plot.series) > 2 else ():
+        axes.axhline(row - 0.5, color=FAINT, linewidth=0.6, zorder=0)
     axes.set_yticks(range(len(plot.labels)), labels(plot.labels))
     axes.set(ylim=(len(plot.labels) - 0.5, -0.5), xlabel=plot.axis)
     axes.tick_params(axis="y", length=0, labelcolor=INK)

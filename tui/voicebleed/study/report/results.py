@@ -1,6 +1,7 @@
 """What a study found, as `results.json` holds it."""
 
 from enum import StrEnum
+from itertools import zip_longest
 
 from msgspec import Struct
 
@@ -108,6 +109,22 @@ class Table(Struct, frozen=True):
     text: str
     columns: list[str]
     rows: list[list[Cell]]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether any row has a number there."""
+        return [
+            not all(isinstance(each, str) for each in cells)
+            for cells in zip_longest(*self.rows, fillvalue="")
+        ]
+
+    @property
+    def intervals_across(self) -> int:
+        """The most that one row has."""
+        counts = (
+            sum(isinstance(each, Measured) and each.low is not None for each in row) for row in self.rows
+        )
+        return max(counts, default=0)
 
 
 class Plot(Struct, frozen=True, kw_only=True):
