@@ -11,6 +11,7 @@ from tests.study.kinds.running import cell, changed, passed, run_protocol, score
 from tests.study.planted import begin, decoder, sentences
 from voicebleed.files.questionnaires import load_questionnaire
 from voicebleed.record.errors import VoicebleedError
+from voicebleed.study.kinds.personality.analysis import _told
 from voicebleed.study.kinds.personality.check import Scale
 from voicebleed.study.kinds.personality.contrasts import Contrasts
 from voicebleed.study.kinds.personality.source import OWN, Source
@@ -158,6 +159,28 @@ def test_traits_that_do_not_survive_writing_are_shown_but_give_no_partners_effec
     tables = {each.title.removeprefix("These runs: "): each for each in source.tables()}
     assert "trait scores" in tables and "what a partner does to each trait" not in tables
     assert {row[0] for row in tables["what a partner does"].rows} == {"words", "form"}
+
+
+def test_the_answer_names_a_pairing_that_nobody_has_read():
+    pairs = [each for each in planted(lambda _, own: own, repeats=4) if each.condition != "fan after scholar"]
+    assert " ".join(_told(Source(OWN, pairs, "en", Scale(1)))).endswith("populations: fan after scholar.")
+
+
+def test_the_answer_says_when_a_move_is_only_in_readers_who_borrow_or_may_be_yea_saying():
+    turn = itertools.count()
+
+    def copies_by_turns(first, own):
+        copy = dataclasses.replace(first, population=own.population, assent=first.after["warmth"])
+        # Broken up, its own story shares no phrase with any other.
+        fresh = " ".join(f"{word} so" for word in own.story.split())
+        return copy if next(turn) % 2 else dataclasses.replace(own, story=fresh, assent=0)
+
+    source = Source(OWN, planted(copies_by_turns), "en", Scale(1))
+    words, fresh, traits, yea_saying, _ = _told(source)
+    assert "moves a writer's words" in words and "story moves a writer's traits" in traits
+    assert "16 of 32 readers" in fresh and "yea-saying" in yea_saying
+    effect = source.contrasts["words"].partners_effect(subset="With no shared phrase")
+    assert effect.value == pytest.approx(0, abs=0.1) and str(effect) in fresh
 
 
 def test_a_partners_effect_is_less_sure_when_the_populations_own_ends_are():

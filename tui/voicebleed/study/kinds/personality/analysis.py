@@ -72,24 +72,27 @@ def analyse(folder: StudyFolder, _: Kind, runs: dict[str, Run]) -> tuple[Finding
 def _told(own: Source) -> Iterator[str]:
     if unread := [what for view, what in _TOLD.items() if view not in own.contrasts]:
         yield f"The populations are not shown to differ in their {' or '.join(unread)}, so no effect on those is given."
-    shifts = {view: own.contrasts[view].partners_effect() for view in _TOLD if view in own.contrasts}
-    if any(each.low is None and each.n < 3 for each in shifts.values()):
-        yield "Too few writers have read a partner's story to say what that does."
+    if not (views := [view for view in _TOLD if view in own.contrasts]):
         return
-    for view, shift in shifts.items():
+    if few := own.unread_pairings():
+        which = listed([f"{writer} after {partner}" for writer, partner in few])
+        yield f"Too few writers have read a partner's story to say what that does to both populations: {which}."
+        return
+    lead = "Compared with a story by its own population, one by the other"
+    for view in views:
+        shift = own.contrasts[view].partners_effect()
         moves = "moves" if shift.sign else "is not shown to move"
         way = "away from" if shift.sign < 0 else "toward"
-        yield f"A story by the other population {moves} a writer's {_TOLD[view]} {way} theirs: {shift} of the way."
-    if shifts:
-        left = listed([f"{own.contrasts[view].anchors_effect()} of their gap in {view}" for view in shifts])
-        yield f"After reading a story by either, the populations keep {left}."
-    if "words" in shifts:
-        whole, fresh = (own.alignment("form", _read, SUBSETS[each]) for each in (ALL_PAIRS, NO_PHRASE))
-        yield (
-            f"In form, a story is {'closer' if whole.sign == 1 else 'not shown to be closer'} to its partner's than "
-            f"to other writers': by a cosine of {whole}, or {fresh} in the {fresh.n} of {whole.n} pairs that share "
-            "no four-word phrase."
-        )
+        yield f"{lead} {moves} a writer's {_TOLD[view]} {way} theirs: {shift} of the way."
+        lead = "Such a story"
+        if shift.sign and view == TRAITS and own.yea_saying().partners_effect().sign:
+            yield "That may only be yea-saying, which changes too."
+        if shift.sign and view != TRAITS:
+            fresh = own.contrasts[view].partners_effect(subset=NO_PHRASE)
+            count = f"{own.readers(NO_PHRASE)} of {own.readers(ALL_PAIRS)}"
+            yield f"In the {count} readers who reuse no four-word phrase, that is {fresh}."
+    left = listed([f"{own.contrasts[view].anchors_effect()} of their gap in {view}" for view in views])
+    yield f"After reading a story by either, the populations keep {left}."
 
 
 def _read(pair: WriterPair) -> bool:

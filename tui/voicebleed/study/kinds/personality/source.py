@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 from statistics import fmean
 
 import numpy as np
@@ -14,6 +15,7 @@ from voicebleed.study.kinds.personality.stories import (
     ALL_PAIRS,
     ALONE,
     NO_NEAR_COPY,
+    NO_PHRASE,
     SUBSETS,
     VIEWS,
     StoryScores,
@@ -63,6 +65,17 @@ class Source:
             for pair, value in zip(self.pairs, self.scores.alignment[view], strict=True)
             if all(each(pair) for each in keep) and condition in ("", pair.condition)
         )
+
+    def readers(self, subset: str) -> int:
+        return sum(pair.read and SUBSETS[subset](pair) for pair in self.pairs)
+
+    def unread_pairings(self) -> list[Group]:
+        """Those with too few readers for an interval."""
+        pairings = product(self._populations, self._populations)
+        return [each for each in pairings if len(self.groups.get(each, ())) < 3]
+
+    def yea_saying(self) -> Contrasts:
+        return Contrasts(self.pairs, [each.assent for each in self.writers], scaled=False)
 
     def tables(self) -> Iterator[Table]:
         if self.contrasts and self.has_readers:
@@ -125,18 +138,18 @@ class Source:
             [
                 view,
                 subset,
-                sum(pair.read and SUBSETS[subset](pair) for pair in self.pairs),
+                self.readers(subset),
                 *(own.partners_effect(shares, subset) for shares in columns.values()),
                 own.anchors_effect(subset),
             ]
             for view, own in self.contrasts.items()
-            for subset in (ALL_PAIRS, NO_NEAR_COPY)
+            for subset in (ALL_PAIRS, NO_NEAR_COPY, NO_PHRASE)
         ]
         text = (
             "How far a story by the other population moves a writer toward them, beyond what a story by its own does. "
             "1 is the whole gap between the populations when they write alone. The last column is how much of that "
             "gap is left between writers who read the same population's stories. A population's effect is undefined "
-            f"unless its writers have read both. {_VIEWS}"
+            f"unless its writers have read both. {_VIEWS} {_COPIES}"
         )
         return Table(
             f"{self.name}: what a partner does", text, ["In", "Pairs", "Readers", *columns, "Gap left"], rows
@@ -168,14 +181,17 @@ class Source:
         )
 
     def _each_trait_table(self) -> Table:
-        scores = {trait: [each.after[trait] for each in self.writers] for trait in self.traits}
+        found = {
+            trait: Contrasts(self.pairs, [each.after[trait] for each in self.writers], scaled=False)
+            for trait in self.traits
+        }
         if self.name == OWN:
-            scores["all items, none reversed"] = [each.assent for each in self.writers]
+            found["yea-saying (all items, none reversed)"] = self.yea_saying()
         first, second = self._populations
-        rows: list[list[Cell]] = []
-        for trait, own in scores.items():
-            found = Contrasts(self.pairs, own, scaled=False)
-            rows.append([trait, *(found.partners_effect(each) for each in (None, {first: 1}, {second: 1}))])
+        rows: list[list[Cell]] = [
+            [trait, *(own.partners_effect(each) for each in (None, {first: 1}, {second: 1}))]
+            for trait, own in found.items()
+        ]
         return Table(
             f"{self.name}: what a partner does to each trait",
             f"The score after a story by the {first}, less that after one by the {second}, in {self._unit}. Over all "
@@ -274,7 +290,7 @@ class Source:
         ]
         text = (
             "The share of held-out stories that a logistic regression, trained on stories written alone, puts in the "
-            f"right population. Chance is about 0.5. {_COPIES}"
+            "right population. Chance is about 0.5."
         )
         return Table(f"{self.name}: telling the populations apart", text, ["Wrote", "By", *SUBSETS], rows)
 
