@@ -234,9 +234,11 @@ def test_outside_populations_that_do_not_differ_fail_their_own_checks_and_give_n
     assert {each.title.split(":")[0] for each in found.tables} == {"These runs"}
 
 
-def test_a_row_with_no_story_is_refused(tmp_path):
-    with pytest.raises(VoicebleedError, match='line 2: "story" is empty'):
-        read_stories([stories(tmp_path / "alone.csv", ["Analytic", "Creative"], " ")])
+def test_empty_stories_are_kept_and_pointed_out(tmp_path):
+    blank = stories(tmp_path / "alone.csv", ["Analytic", "Creative"], " ")
+    _, found = run_protocol(tmp_path, "personality", writer, data=[blank], repeats=1)
+    (caveat,) = found.caveats
+    assert caveat.startswith("The authors' data: a story is empty in 1 of 1 pairs, first in alone 1.")
 
 
 def test_the_name_of_the_authors_file_says_who_wrote_first(tmp_path):

@@ -58,6 +58,7 @@ def analyse(folder: StudyFolder, _: Kind, runs: dict[str, Run]) -> tuple[Finding
     findings = Findings(
         answer=" ".join(_told(own)),
         checks=[check for source in sources for check in source.checks],
+        caveats=[caveat for source in sources for caveat in _blank(source)],
         tables=[table for source in sources for table in source.tables()],
         plots=[*own.plots(), *([_alignment_plot(aligned)] if aligned else [])],
         examples=examples(scores, "The least aligned", "The most aligned"),
@@ -93,6 +94,15 @@ def _told(own: Source) -> Iterator[str]:
             yield f"In the {count} readers who reuse no four-word phrase, that is {fresh}."
     left = listed([f"{own.contrasts[view].anchors_effect()} of their gap in {view}" for view in views])
     yield f"After reading a story by either, the populations keep {left}."
+
+
+def _blank(source: Source) -> Iterator[str]:
+    names = [pair.name for pair in source.pairs if not (pair.first.story and pair.second.story)]
+    if names:
+        yield (
+            f"{source.name}: a story is empty in {len(names)} of {len(source.pairs)} pairs, first in {names[0]}. "
+            "Those are kept, and two empty stories count as a copy."
+        )
 
 
 def _read(pair: WriterPair) -> bool:

@@ -140,9 +140,6 @@ def read_stories(files: Sequence[Path]) -> list[WriterPair]:
 
 
 def _writer(row: TableRow) -> Writer:
-    for column in ("group", "story"):
-        if not row.text(column):
-            raise row.error(f'"{column}" is empty. Fill it in, or take out this row and its partner.')
     return Writer(
         re.sub(r"[ _]\d+$", "", row.text("group").lower()),
         row.text("story"),
