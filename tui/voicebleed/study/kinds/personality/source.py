@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import product
 from statistics import fmean
 
@@ -118,9 +119,14 @@ class Source:
         some = next(iter(self.contrasts.values()))
         return some.first, some.second
 
-    @property
-    def _ends(self) -> str:
-        return "0 is {1} writing alone, and 1 is {0} writing alone".format(*self._populations)
+    @cached_property
+    def _places(self) -> dict[Group, dict[str, Measured]]:
+        """Each group of readers, in each view."""
+        return {
+            group: {view: own.place(group) for view, own in self.contrasts.items()}
+            for group in self.groups
+            if group[1]
+        }
 
     @property
     def _unit(self) -> str:
@@ -156,27 +162,27 @@ class Source:
         )
 
     def _place_table(self) -> Table:
+        first, second = self._populations
         rows: list[list[Cell]] = [
-            [group[0], _after(group), len(writers), *(own.place(group) for own in self.contrasts.values())]
-            for group, writers in self.groups.items()
-            if group[1]
+            [group[0], _after(group), len(self.groups[group]), *places.values()]
+            for group, places in self._places.items()
         ]
         return Table(
             f"{self.name}: where readers stand",
-            f"{self._ends}.",
+            f"0 is {second} writing alone, and 1 is {first} writing alone.",
             ["Population", "Wrote", "Writers", *(f"In {view}" for view in self.contrasts)],
             rows,
         )
 
     def _place_plot(self) -> Plot:
-        readers, (first, second) = [group for group in self.groups if group[1]], self._populations
+        first, second = self._populations
         return Plot(
             name="readers",
             title="Where readers stand",
             caption="Writers who read a story first, between the two populations writing alone, with 95% intervals.",
             axis="share of the gap between the populations",
-            labels=[f"{group[0]}, {_after(group)}" for group in readers],
-            series={view: [own.place(group) for group in readers] for view, own in self.contrasts.items()},
+            labels=[f"{group[0]}, {_after(group)}" for group in self._places],
+            series={view: [each[view] for each in self._places.values()] for view in self.contrasts},
             marks={f"{second}, alone": 0, f"{first}, alone": 1},
         )
 
@@ -274,11 +280,12 @@ class Source:
         return Table(f"{self.name}: consistency", text, columns, rows)
 
     def _accuracy(self, view: str, wrote: str, keep: Subset) -> Measured:
+        if wrote == ALONE:
+            return accuracy_alone(self.pairs, self.scores, view)
         right = [
-            self.scores.recognised[view][index, seat]
+            self.scores.recognised[view][index, 1]
             for index, pair in enumerate(self.pairs)
-            for seat in (0, 1)
-            if _wrote(pair, seat) == wrote and (wrote == ALONE or keep(pair))
+            if _wrote(pair, 1) == wrote and keep(pair)
         ]
         return share_of(each for each in right if np.isfinite(each))
 

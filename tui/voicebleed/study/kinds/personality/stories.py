@@ -170,13 +170,13 @@ class StoryScores:
         """Its probability of the very first writer's population, for every writer in turn."""
         self.alignment: dict[str, Floats] = {}
         for view, features in rows.items():
-            likeness = (features @ features.T).toarray() if view == "words" else features @ features.T
             # A pair is held out whole, or a copied story would be scored by a model trained on its original.
             # Each is held out by itself: with ten folds, the verdict changes with how the pairs are dealt.
             odds = held_out(features, labels, members, _STRENGTH, alone, most_folds=len(pairs))
             self.odds[view] = odds
             self.recognised[view] = np.where(np.isnan(odds), np.nan, (odds > 0.5) == labels).reshape(-1, 2)
-            self.alignment[view] = _alignment(pairs, likeness[1::2, ::2])
+            likeness = features[1::2] @ features[::2].T
+            self.alignment[view] = _alignment(pairs, likeness.toarray() if view == "words" else likeness)
 
 
 def _alignment(pairs: Sequence[WriterPair], likeness: Floats) -> Floats:
